@@ -1,0 +1,1 @@
+//! Line origins (blame) over any history, for one file or many.

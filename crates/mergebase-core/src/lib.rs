@@ -1,0 +1,1 @@
+//! Merge bases and ancestry queries over any commit graph.

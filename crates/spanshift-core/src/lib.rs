@@ -1,0 +1,1 @@
+//! Map spans and positions through text edits.

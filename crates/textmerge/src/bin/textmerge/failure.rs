@@ -1,0 +1,61 @@
+//! How a command ends when it cannot do its job.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// What every command returns: its exit status, or why it stopped.
+pub(crate) type Outcome = Result<ExitCode, Failure>;
+
+/// A message for standard error and the exit status that goes with it.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    status: u8,
+    message: Option<String>,
+}
+
+impl Failure {
+    /// The status of a process that a shell saw killed by SIGPIPE, as git is.
+    const CLOSED_PIPE: u8 = 141;
+
+    /// Bad input: git's `fatal:` and status 128.
+    pub(crate) fn fatal(message: impl Display) -> Self {
+        Self { status: 128, message: Some(format!("fatal: {message}")) }
+    }
+
+    /// Bad arguments: git's `error:` and status 129.
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::error(129, message)
+    }
+
+    /// `error:` with a status of the command's own.
+    pub(crate) fn error(status: u8, message: impl Display) -> Self {
+        Self { status, message: Some(format!("error: {message}")) }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        if let Some(message) = self.message {
+            // With standard error closed too, the status is all that is left to say it.
+            let _ = writeln!(io::stderr(), "{message}");
+        }
+        ExitCode::from(self.status)
+    }
+}
+
+/// Any error is fatal and is printed with its causes, except a closed pipe, which is quiet.
+impl<E: Error + 'static> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let mut parts = Vec::new();
+        for cause in std::iter::successors(Some(&error as &dyn Error), |&error| error.source()) {
+            if cause
+                .downcast_ref()
+                .is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe)
+            {
+                return Self { status: Self::CLOSED_PIPE, message: None };
+            }
+            parts.push(cause.to_string());
+        }
+        Self::fatal(parts.join(": "))
+    }
+}

@@ -1,0 +1,9 @@
+//! Follow text through its history.
+
+pub use blame_core;
+pub use mergebase_core;
+pub use spanshift_core;
+
+mod atomic;
+
+pub use atomic::write_atomically;
