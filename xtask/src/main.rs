@@ -1,4 +1,30 @@
 //! Development tasks, run as `cargo xtask`.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
-fn main() {}
+mod bench;
+mod fixtures;
+mod measure;
+mod parity;
+mod tools;
+
+use clap::Parser;
+
+/// Development tasks for textmerge.
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Generate the snapshot tests from fixtures/
+    Fixtures(fixtures::Args),
+    /// Compare textmerge with git on a repository, and list each difference
+    Parity(parity::Args),
+    /// Time textmerge beside its peers on a repository
+    Bench(bench::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Fixtures(args) => fixtures::run(&args),
+        Task::Parity(args) => parity::run(&args),
+        Task::Bench(args) => bench::run(&args),
+    }
+}

@@ -5,5 +5,7 @@ pub use mergebase_core;
 pub use spanshift_core;
 
 mod atomic;
+#[cfg(feature = "git")]
+pub mod git;
 
 pub use atomic::write_atomically;

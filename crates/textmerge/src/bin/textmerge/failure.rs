@@ -19,6 +19,9 @@ impl Failure {
     /// The status of a process that a shell saw killed by SIGPIPE, as git is.
     const CLOSED_PIPE: u8 = 141;
 
+    /// The status of bad arguments, as git's.
+    pub(crate) const USAGE: u8 = 129;
+
     /// Bad input: git's `fatal:` and status 128.
     pub(crate) fn fatal(message: impl Display) -> Self {
         Self { status: 128, message: Some(format!("fatal: {message}")) }
@@ -26,7 +29,7 @@ impl Failure {
 
     /// Bad arguments: git's `error:` and status 129.
     pub(crate) fn usage(message: impl Display) -> Self {
-        Self::error(129, message)
+        Self::error(Self::USAGE, message)
     }
 
     /// `error:` with a status of the command's own.

@@ -1,15 +1,40 @@
 //! The `textmerge` command. Each subcommand has a module with its `Args` and its `run`.
 
 mod failure;
+mod globals;
 
 use std::process::ExitCode;
 
+use clap::Parser;
 use failure::{Failure, Outcome};
+use globals::Globals;
 
-fn run() -> Outcome {
-    Err(Failure::usage("no command"))
+/// Follow text through its history: blame, merge bases, merges and annotations.
+#[derive(Debug, Parser)]
+#[command(name = "textmerge", version, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    globals: Globals,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {}
+
+fn run(Cli { command, globals }: Cli) -> Outcome {
+    globals.enter_directory()?;
+    match command {}
 }
 
 fn main() -> ExitCode {
-    run().unwrap_or_else(Failure::report)
+    match Cli::try_parse() {
+        Ok(cli) => run(cli).unwrap_or_else(Failure::report),
+        Err(error) => {
+            // Help that nobody reads to its end is no failure.
+            let _ = error.print();
+            ExitCode::from(if error.use_stderr() { Failure::USAGE } else { 0 })
+        }
+    }
 }

@@ -1,0 +1,169 @@
+//! Finding a repository and its work tree by git's rules.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use bstr::{BString, ByteVec};
+use gix::ThreadSafeRepository;
+
+use super::{Config, Error, Repository, config};
+
+/// Where to look for a repository, and which settings to override: git's global options.
+///
+/// Git's environment variables apply where no option says otherwise: `GIT_DIR`, `GIT_WORK_TREE`,
+/// `GIT_CEILING_DIRECTORIES`, `GIT_NO_REPLACE_OBJECTS` and the `GIT_CONFIG_` family.
+///
+/// ```no_run
+/// let repository = textmerge::git::OpenOptions::default()
+///     .directory("project/src")
+///     .config("blame.showRoot=true")
+///     .open()?;
+/// assert_eq!(repository.prefix(), b"src/");
+/// # Ok::<(), textmerge::git::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct OpenOptions {
+    directory: Option<PathBuf>,
+    git_dir: Option<PathBuf>,
+    work_tree: Option<PathBuf>,
+    overrides: Vec<BString>,
+}
+
+impl OpenOptions {
+    /// Acts as if started in `directory`, as `git -C` does. The default is the current directory.
+    pub fn directory(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.directory = Some(directory.into());
+        self
+    }
+
+    /// Names the git directory, which turns the search off, as `git --git-dir` does.
+    pub fn git_dir(mut self, git_dir: impl Into<PathBuf>) -> Self {
+        self.git_dir = Some(git_dir.into());
+        self
+    }
+
+    /// Names the top of the work tree, as `git --work-tree` does.
+    pub fn work_tree(mut self, work_tree: impl Into<PathBuf>) -> Self {
+        self.work_tree = Some(work_tree.into());
+        self
+    }
+
+    /// Adds a setting that outranks every file, as `git -c` does: `key=value`, or `key` for true.
+    pub fn config(mut self, setting: impl AsRef<[u8]>) -> Self {
+        self.overrides.push(setting.as_ref().into());
+        self
+    }
+
+    /// Opens the repository.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoRepository`] or [`Error::NotAGitDir`] if there is none, and others if the
+    /// directory or the settings cannot be read.
+    pub fn open(&self) -> Result<Repository, Error> {
+        let directory = self.directory.as_deref().filter(|path| !path.as_os_str().is_empty());
+        let directory = real_path(directory.unwrap_or(Path::new(".")))?;
+        let named_git_dir = self.git_dir.clone().or_else(|| path_variable("GIT_DIR"));
+        let mut gix = match &named_git_dir {
+            Some(git_dir) => self.open_git_dir(&directory, git_dir)?,
+            None => self.discover(&directory)?,
+        };
+        let config = Config(gix.to_thread_local().config_snapshot().plumbing().clone());
+        gix.work_tree = match self.work_tree.clone().or_else(|| path_variable("GIT_WORK_TREE")) {
+            Some(work_tree) => Some(real_path(&directory.join(work_tree))?),
+            None => implied_work_tree(&gix, &config, &directory, named_git_dir.is_some())?,
+        };
+        Repository::new(gix, config, directory)
+    }
+
+    /// The repository's settings, or outside a repository the user's and the system's.
+    ///
+    /// # Errors
+    ///
+    /// If a file of settings or an override is malformed.
+    pub fn load_config(&self) -> Result<Config, Error> {
+        match self.open() {
+            Ok(repository) => Ok(repository.config().clone()),
+            Err(Error::NoRepository { .. } | Error::NotAGitDir { .. }) => {
+                gix::config(None, &self.configure(gix::open::Options::default()))
+                    .map(Config)
+                    .map_err(|error| Error::other("cannot read git's settings", error))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn open_git_dir(&self, directory: &Path, given: &Path) -> Result<ThreadSafeRepository, Error> {
+        let git_dir = real_path(&directory.join(given))
+            .ok()
+            .filter(|path| gix::discover::is_git(path).is_ok())
+            .ok_or_else(|| Error::NotAGitDir { path: given.to_owned() })?;
+        let options = self.configure(gix::open::Options::default()).open_path_as_is(true);
+        ThreadSafeRepository::open_opts(&git_dir, options)
+            .map_err(|error| Error::other(format!("cannot open '{}'", given.display()), error))
+    }
+
+    fn discover(&self, directory: &Path) -> Result<ThreadSafeRepository, Error> {
+        let search = || gix::discover::upwards::Options {
+            match_ceiling_dir_or_error: false,
+            cross_fs: flag_variable("GIT_DISCOVERY_ACROSS_FILESYSTEM"),
+            ..gix::discover::upwards::Options::default().apply_environment()
+        };
+        ThreadSafeRepository::discover_opts(directory, search(), |options, _| {
+            self.configure(options)
+        })
+        .map_err(|error| match gix::discover::upwards_opts(directory, search()) {
+            Ok(_) => Error::other("cannot open the repository", error),
+            Err(_) => Error::NoRepository { directory: directory.to_owned() },
+        })
+    }
+
+    fn configure(&self, options: gix::open::Options) -> gix::open::Options {
+        let inherited = env::var_os("GIT_CONFIG_PARAMETERS").unwrap_or_default();
+        let mut overrides = config::split_parameters(&Vec::from_os_str_lossy(&inherited));
+        overrides.extend(self.overrides.iter().cloned());
+        // gix would refuse large objects in another user's repository; git has no such limit.
+        overrides.push("gitoxide.objects.allocLimitIfReducedTrust=0".into());
+        options.permissions(gix::open::Permissions::all()).cli_overrides(overrides)
+    }
+}
+
+/// The work tree when no option or variable names one.
+fn implied_work_tree(
+    gix: &ThreadSafeRepository,
+    config: &Config,
+    directory: &Path,
+    git_dir_was_named: bool,
+) -> Result<Option<PathBuf>, Error> {
+    let is_linked = gix.common_dir.is_some();
+    if !is_linked && config.boolean("core.bare")? == Some(true) {
+        return Ok(None);
+    }
+    if is_linked || config.bytes("core.worktree").is_none() {
+        if git_dir_was_named {
+            return Ok(Some(directory.to_owned()));
+        }
+        if directory.starts_with(gix.git_dir()) {
+            return Ok(None);
+        }
+    }
+    gix.work_tree.as_deref().map(real_path).transpose()
+}
+
+/// `path` made absolute, with symbolic links resolved.
+pub(super) fn real_path(path: &Path) -> Result<PathBuf, Error> {
+    let real = path.canonicalize().map_err(|error| Error::io(path, error))?;
+    // Windows answers with a verbatim path, which no path that a user types starts with.
+    let plain = real.to_str().filter(|_| cfg!(windows)).and_then(|text| text.strip_prefix(r"\\?\"));
+    Ok(plain.filter(|text| !text.starts_with("UNC")).map_or_else(|| real.clone(), PathBuf::from))
+}
+
+fn path_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).map(PathBuf::from)
+}
+
+fn flag_variable(name: &str) -> bool {
+    let value = env::var(name).ok().map(BString::from);
+    value.and_then(|value| gix::config::Boolean::try_from(value).ok()).is_some_and(bool::from)
+}

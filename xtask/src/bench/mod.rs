@@ -1,0 +1,49 @@
+//! `cargo xtask bench`: our cost as a ratio to a peer's in the same run. One module a kind of work.
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+
+use crate::measure::Cost;
+use crate::tools::{self, Tools};
+
+type Benchmark = fn(&Tools, &Args) -> Result<()>;
+
+/// Each kind's name for `--only`, and its benchmark.
+const KINDS: &[(&str, Benchmark)] = &[];
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    tools: tools::Args,
+
+    /// Time only this kind of work; may be repeated
+    #[arg(long, value_name = "KIND")]
+    #[arg(value_parser = PossibleValuesParser::new(KINDS.iter().map(|kind| kind.0)))]
+    only: Vec<String>,
+
+    /// Let a fixed random sample of N files or merges stand for a slow peer's whole time
+    #[arg(long, value_name = "N")]
+    sample: Option<usize>,
+}
+
+/// Prints both costs, and the peer's divided by ours: above 1, we are ahead.
+fn report(work: &str, ours: Cost, peer: &str, theirs: Cost) {
+    println!("{work}\n  {:<10} {ours}\n  {peer:<10} {theirs}", "textmerge");
+    println!(
+        "  {:<10} {:.2}x wall, {:.2}x CPU, {:.2}x memory",
+        "ratio",
+        theirs.wall.div_duration_f64(ours.wall),
+        theirs.cpu.div_duration_f64(ours.cpu),
+        theirs.peak_bytes as f64 / ours.peak_bytes as f64,
+    );
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let tools = Tools::new(&args.tools)?;
+    for (name, benchmark) in KINDS {
+        if args.only.is_empty() || args.only.iter().any(|only| only == name) {
+            benchmark(&tools, args)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! The two programs that are compared, and the repository that they run in.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::{Context, Result, ensure};
+
+/// The release of git whose answers are ours.
+const REFERENCE_VERSION: &str = "git version 2.56";
+
+/// The top of the workspace.
+pub(crate) fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+/// Cargo, to be run at the top of the workspace.
+pub(crate) fn cargo() -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(workspace());
+    command
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Any clone, bare or not. It is only read
+    repo: PathBuf,
+
+    /// The textmerge to run [default: a fresh release build]
+    #[arg(long, value_name = "FILE")]
+    textmerge: Option<PathBuf>,
+}
+
+/// Git (`REF_GIT`, or the one on the path), textmerge and a repository.
+#[derive(Clone, Debug)]
+pub(crate) struct Tools {
+    pub(crate) repo: PathBuf,
+    git: PathBuf,
+    textmerge: PathBuf,
+}
+
+impl Tools {
+    pub(crate) fn new(args: &Args) -> Result<Self> {
+        let real = |path: &Path| path.canonicalize().with_context(|| path.display().to_string());
+        let tools = Self {
+            repo: real(&args.repo)?,
+            git: env::var_os("REF_GIT").map_or_else(|| "git".into(), PathBuf::from),
+            textmerge: args.textmerge.as_deref().map_or_else(build_release, real)?,
+        };
+        let version = tools.git_text(["--version"])?;
+        if !version.starts_with(REFERENCE_VERSION) {
+            eprintln!("warning: {} is not {REFERENCE_VERSION}; set REF_GIT", version.trim());
+        }
+        Ok(tools)
+    }
+
+    /// Git, to be run in the repository.
+    pub(crate) fn git(&self) -> Command {
+        self.isolated(&self.git)
+    }
+
+    /// Our binary, to be run in the repository.
+    pub(crate) fn textmerge(&self) -> Command {
+        self.isolated(&self.textmerge)
+    }
+
+    /// What git prints; it must succeed.
+    pub(crate) fn git_text(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+        Ok(String::from_utf8_lossy(&stdout(self.git().args(args))?).into_owned())
+    }
+
+    /// A command that the user's own settings do not reach.
+    fn isolated(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        for (name, _) in env::vars_os() {
+            if name.to_string_lossy().starts_with("GIT_") {
+                command.env_remove(name);
+            }
+        }
+        command
+            .current_dir(&self.repo)
+            .stdin(Stdio::null())
+            .env("GIT_CONFIG_GLOBAL", if cfg!(windows) { "NUL" } else { "/dev/null" })
+            .envs([("GIT_CONFIG_NOSYSTEM", "1"), ("LC_ALL", "C"), ("TZ", "UTC")]);
+        command
+    }
+}
+
+/// The standard output of a command that must succeed.
+pub(crate) fn stdout(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?}: {}\n{stderr}", output.status);
+    Ok(output.stdout)
+}
+
+fn build_release() -> Result<PathBuf> {
+    let mut build = cargo();
+    build.args(["build", "--release", "--package", "textmerge"]);
+    build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+    serde_json::Deserializer::from_slice(&stdout(&mut build)?)
+        .into_iter::<serde_json::Value>()
+        .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
+        .last()
+        .context("cargo built no executable")
+}
+
+/// `work` applied to each item on every core, with the results in the items' order.
+pub(crate) fn parallel_map<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let next = AtomicUsize::new(0);
+    let worker = || -> Result<Vec<(usize, R)>> {
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indexes.map_while(|index| Some(work(items.get(index)?).map(|done| (index, done)))).collect()
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let mut results = Vec::with_capacity(items.len());
+    thread::scope(|scope| -> Result<()> {
+        for handle in (0..cores).map(|_| scope.spawn(worker)).collect::<Vec<_>>() {
+            results.extend(handle.join().expect("a worker panicked")?);
+        }
+        Ok(())
+    })?;
+    results.sort_by_key(|&(index, _)| index);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// At most `count` of `items`, the same ones on every run.
+pub(crate) fn sample<T>(mut items: Vec<T>, count: usize) -> Vec<T> {
+    if count < items.len() {
+        fastrand::Rng::with_seed(1).shuffle(&mut items);
+        items.truncate(count);
+    }
+    items
+}
