@@ -60,8 +60,8 @@ pub(crate) fn median_of(times: usize, command: &mut Command) -> Result<Run> {
 }
 
 #[cfg(unix)]
-fn wait(mut child: Child) -> Result<(ExitStatus, Cost)> {
-    let wait4::ResUse { status, rusage } = wait4::Wait4::wait4(&mut child)?;
+fn wait(child: Child) -> Result<(ExitStatus, Cost)> {
+    let wait4::ResUse { status, rusage } = wait4::Wait4::wait4(child)?;
     let cpu = rusage.utime + rusage.stime;
     Ok((status, Cost { cpu, peak_bytes: rusage.maxrss, ..Cost::default() }))
 }
