@@ -5,6 +5,7 @@ pub use mergebase_core;
 pub use spanshift_core;
 
 mod atomic;
+pub mod diff;
 #[cfg(feature = "git")]
 pub mod git;
 

@@ -1,0 +1,61 @@
+//! Splitting text into lines. A line includes its `\n`; the last one may lack it.
+
+use std::ops::Range;
+
+/// The longest text that can be diffed, which is git's limit too. It keeps every line number and
+/// byte offset within an `i32`. Callers refuse longer input.
+pub(crate) const MAX_TEXT_LEN: usize = 1023 * 1024 * 1024;
+
+/// The lines of `text`, in order.
+pub(crate) fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let len = memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1);
+        rest.split_off(..len).filter(|line| !line.is_empty())
+    })
+}
+
+/// A text of at most [`MAX_TEXT_LEN`] bytes whose lines can be had by number, from 0.
+#[derive(Debug, Clone)]
+pub(crate) struct Lines<'a> {
+    text: &'a [u8],
+    /// Where each line starts, and then where the text ends.
+    bounds: Vec<u32>,
+}
+
+impl<'a> Lines<'a> {
+    pub(crate) fn new(text: &'a [u8]) -> Self {
+        let mut bounds = Vec::with_capacity(text.len() / 32 + 2);
+        bounds.push(0);
+        bounds.extend(memchr::memchr_iter(b'\n', text).map(|newline| newline as u32 + 1));
+        if text.last().is_some_and(|&byte| byte != b'\n') {
+            bounds.push(text.len() as u32);
+        }
+        Self { text, bounds }
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        self.bounds.len() as u32 - 1
+    }
+
+    #[inline]
+    pub(crate) fn line(&self, index: u32) -> &'a [u8] {
+        self.slice(index..index + 1)
+    }
+
+    /// The bytes of a run of lines.
+    #[inline]
+    pub(crate) fn slice(&self, lines: Range<u32>) -> &'a [u8] {
+        &self.text[self.offset(lines.start)..self.offset(lines.end)]
+    }
+
+    /// Where line `index` starts; for [`len`](Self::len), where the text ends.
+    #[inline]
+    pub(crate) fn offset(&self, index: u32) -> usize {
+        self.bounds[index as usize] as usize
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        self.bounds.windows(2).map(|line| &self.text[line[0] as usize..line[1] as usize])
+    }
+}

@@ -1,0 +1,157 @@
+//! Compares every algorithm with git on generated texts.
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+
+use fastrand::Rng;
+
+use super::{Algorithm, Hunk, TextOptions, Whitespace, diff_texts};
+
+type Pair = [Vec<u8>; 2];
+
+fn git() -> Command {
+    let mut git = Command::new(std::env::var_os("REF_GIT").unwrap_or_else(|| "git".into()));
+    git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", "/dev/null");
+    git
+}
+
+/// Git's histogram and minimal diffs have changed over the years; ours are those of 2.56.
+fn algorithms() -> Vec<Algorithm> {
+    let version = String::from_utf8(git().arg("version").output().unwrap().stdout).unwrap();
+    let minor: u32 = version.split('.').nth(1).unwrap().parse().unwrap();
+    if minor >= 56 { Algorithm::ALL.to_vec() } else { vec![Algorithm::Myers, Algorithm::Patience] }
+}
+
+/// Reads `12,3` or `12` from a hunk header.
+fn parse_range(text: &str) -> Range<u32> {
+    let (start, len) = text[1..].split_once(',').unwrap_or((&text[1..], "1"));
+    let (start, len): (u32, u32) = (start.parse().unwrap(), len.parse().unwrap());
+    let start = start - u32::from(len > 0);
+    start..start + len
+}
+
+/// Git's hunks for each of `count` files in the folders `a` and `b`.
+fn hunks_of_git(folder: &Path, count: usize, options: TextOptions) -> Vec<Vec<Hunk>> {
+    let output = git()
+        .current_dir(folder)
+        .args(["diff", "--no-index", "--no-renames", "--text", "-U0"])
+        .arg(format!("--diff-algorithm={}", options.algorithm))
+        .arg(if options.indent_heuristic { "--indent-heuristic" } else { "--no-indent-heuristic" })
+        .args((options.whitespace == Whitespace::Ignore).then_some("-w"))
+        .args(["a", "b"])
+        .output()
+        .unwrap();
+    let mut files = vec![Vec::new(); count];
+    let mut file = 0;
+    for line in String::from_utf8_lossy(&output.stdout).lines() {
+        match line.splitn(5, ' ').collect::<Vec<_>>()[..] {
+            ["diff", "--git", _, name] => file = name["b/b/".len()..].parse().unwrap(),
+            ["@@", old, new, ..] => {
+                files[file].push(Hunk { old: parse_range(old), new: parse_range(new) });
+            }
+            _ => {}
+        }
+    }
+    files
+}
+
+fn assert_same_as_git(pairs: &[Pair], settings: impl IntoIterator<Item = TextOptions>) {
+    let folder = tempfile::tempdir().unwrap();
+    for (side, name) in ["a", "b"].into_iter().enumerate() {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        for (index, pair) in pairs.iter().enumerate() {
+            fs::write(folder.path().join(format!("{name}/{index}")), &pair[side]).unwrap();
+        }
+    }
+    for options in settings {
+        let expected = hunks_of_git(folder.path(), pairs.len(), options);
+        for (index, ([old, new], expected)) in pairs.iter().zip(expected).enumerate() {
+            let found = diff_texts(old, new, options);
+            let same = super::common_prefix(&found, &expected);
+            assert_eq!(found.get(same), expected.get(same), "pair {index}, {options:?}");
+        }
+    }
+}
+
+/// Lines like those of a program: `distinct` values, some far more frequent than others.
+fn line(rng: &mut Rng, distinct: u32) -> String {
+    const INDENTS: [&str; 7] = ["", "", "  ", "    ", "\t", " \t ", "\x0c"];
+    match rng.u32(0..12) {
+        0 | 1 => "\n".to_owned(),
+        2 => ["}\n", "  }\n", " \r\n", "\x0c\n"][rng.usize(0..4)].to_owned(),
+        _ => {
+            let value = rng.u32(0..distinct);
+            format!("{}line {value}\n", INDENTS[value as usize % INDENTS.len()])
+        }
+    }
+}
+
+/// A text of `len` lines, and the same after `edits` edits of up to `size` lines each.
+fn pair(rng: &mut Rng, len: usize, distinct: u32, edits: usize, size: usize) -> Pair {
+    let old: Vec<String> = (0..len).map(|_| line(rng, distinct)).collect();
+    let mut new = old.clone();
+    for _ in 0..edits {
+        let at = rng.usize(0..=new.len());
+        let end = new.len().min(at + rng.usize(0..=size));
+        let count = rng.usize(0..=size);
+        let (replaced, lines) = match rng.u32(0..7) {
+            0 => (at..end, Vec::new()),
+            1 => (at..at, new[at..end].to_vec()),
+            2 => (at..end, new[at..end].iter().map(|line| format!(" {line}")).collect()),
+            3 => (at..end, old.iter().skip(rng.usize(0..=len)).take(count).cloned().collect()),
+            4 => (at..end, (0..count).map(|_| line(rng, u32::MAX)).collect()),
+            5 => (at..at, vec!["\n".to_owned(); count]),
+            _ => (at..end, (0..count).map(|_| line(rng, distinct)).collect()),
+        };
+        new.splice(replaced, lines);
+    }
+    [old, new].map(|lines| {
+        let mut text = lines.concat().into_bytes();
+        text.truncate(text.len().saturating_sub(usize::from(rng.u32(0..10) == 0)));
+        text
+    })
+}
+
+#[test]
+fn small_texts_get_the_hunks_of_git() {
+    let mut rng = Rng::with_seed(1);
+    let pairs: Vec<Pair> = (0..600)
+        .map(|_| {
+            let len = [5, 30, 150, 600][rng.usize(0..4)];
+            let distinct = [2, 6, 40, 5000][rng.usize(0..4)];
+            let (len, edits, size) = (rng.usize(0..len), rng.usize(1..12), 1 << rng.u32(0..7));
+            pair(&mut rng, len, distinct, edits, size)
+        })
+        .collect();
+    let settings = algorithms().into_iter().flat_map(|algorithm| {
+        [(Whitespace::Exact, true), (Whitespace::Exact, false), (Whitespace::Ignore, true)].map(
+            |(whitespace, indent_heuristic)| TextOptions {
+                algorithm,
+                whitespace,
+                indent_heuristic,
+            },
+        )
+    });
+    assert_same_as_git(&pairs, settings);
+}
+
+/// The first two exhaust the search's rounds. The others are long enough to allow more than 256
+/// rounds, which is when git starts to cut at promising runs.
+#[test]
+fn costly_searches_give_up_where_git_does() {
+    let mut rng = Rng::with_seed(2);
+    let shapes =
+        [(3000, 4, 900, 6), (4000, 300, 200, 60), (40_000, 50, 700, 9), (40_000, 900, 300, 40)];
+    let pairs =
+        shapes.map(|(len, distinct, edits, size)| pair(&mut rng, len, distinct, edits, size));
+    assert_same_as_git(&pairs, [TextOptions::default()]);
+}
+
+#[test]
+fn algorithms_are_read_by_the_names_of_git() {
+    assert_eq!("Patience".parse(), Ok(Algorithm::Patience));
+    assert_eq!("default".parse(), Ok(Algorithm::Myers));
+    assert!("fast".parse::<Algorithm>().unwrap_err().to_string().contains("'fast'"));
+}
