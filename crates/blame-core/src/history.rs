@@ -1,0 +1,203 @@
+//! What the walk needs to know about a history.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+/// Lines of an old text that gave way to lines of a new one, as indexes from 0. Either range may be
+/// empty.
+///
+/// A diff is a list of these in file order, with equal numbers of unchanged lines between them on
+/// both sides.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Change {
+    /// The removed lines.
+    pub old: Range<u32>,
+    /// The added lines.
+    pub new: Range<u32>,
+}
+
+/// A changed line, and an old line that it descends from all the same. Both are indexes from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinePair {
+    /// The line in the new text.
+    pub new: u32,
+    /// The line in the old text.
+    pub old: u32,
+}
+
+/// A file as one commit has it. An origin is a commit and a path: two commits that hold the same
+/// version may still owe its lines to different authors.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct File<C, P, V> {
+    /// The commit.
+    pub commit: C,
+    /// The file's path in it.
+    pub path: P,
+    /// The file's content in it.
+    pub version: V,
+}
+
+/// A [`File`] in the history `H`.
+pub type FileOf<H> = File<<H as History>::Commit, <H as History>::Path, <H as History>::Version>;
+
+/// The versions that one file has in each parent of a commit: see [`History::changed_files`].
+pub type ParentVersions<H> = [Option<<H as History>::Version>];
+
+/// Commits, their files, and the diffs between those files.
+///
+/// Five methods are required. Each of the others turns on a feature or a shortcut, and says which.
+/// Methods take `&mut self` so that a history can keep caches and buffers without locks; give each
+/// thread its own. Answers must not change during a walk, and no commit may be its own ancestor.
+/// Lists are appended to a `Vec` that arrives empty, and an error ends the walk.
+#[allow(unused_variables)]
+pub trait History {
+    /// Names a commit, or a revision of a page. It is cloned often.
+    type Commit: Clone + Eq + Hash;
+    /// Names a file within a commit: `()` where there is only one.
+    type Path: Clone + Eq + Hash;
+    /// Names a file's content, as a hash does. Equal versions must have equal text.
+    type Version: Clone + Eq;
+    /// Why the history could not be read.
+    type Error;
+
+    /// Lists the parents of `commit` in order. A line that several have goes to the first.
+    fn parents(
+        &mut self,
+        commit: &Self::Commit,
+        parents: &mut Vec<Self::Commit>,
+    ) -> Result<(), Self::Error>;
+
+    /// When `commit` was made, in any unit. Later commits are visited first, which is cheapest if
+    /// parents are earlier than their children. Origins are right whether they are or not.
+    fn time(&mut self, commit: &Self::Commit) -> Result<i64, Self::Error>;
+
+    /// The version of `path` in `commit`, or `None` if it has no such file.
+    fn version(
+        &mut self,
+        commit: &Self::Commit,
+        path: &Self::Path,
+    ) -> Result<Option<Self::Version>, Self::Error>;
+
+    /// How many lines `file` has.
+    fn line_count(&mut self, file: &FileOf<Self>) -> Result<u32, Self::Error>;
+
+    /// Lists the changes that lead from `old` to `new`.
+    fn diff(
+        &mut self,
+        old: &FileOf<Self>,
+        new: &FileOf<Self>,
+        changes: &mut Vec<Change>,
+    ) -> Result<(), Self::Error>;
+
+    /// The version at the same path in `parent`, a parent of the file's commit. Override it if you
+    /// can tell that a file is unchanged more cheaply than you can look it up.
+    fn version_in_parent(
+        &mut self,
+        file: &FileOf<Self>,
+        parent: &Self::Commit,
+    ) -> Result<Option<Self::Version>, Self::Error> {
+        self.version(parent, &file.path)
+    }
+
+    /// The file of `parent` that was renamed to `file`. It is asked only where the parent has
+    /// nothing at the file's path. By default no file is ever renamed.
+    fn renamed_from(
+        &mut self,
+        file: &FileOf<Self>,
+        parent: &Self::Commit,
+    ) -> Result<Option<FileOf<Self>>, Self::Error> {
+        Ok(None)
+    }
+
+    /// Whether the walk stops at `commit`, and gives it every line that gets there.
+    fn is_boundary(&mut self, commit: &Self::Commit) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
+    /// Reports each file of `commit` that its first parent lacks or has another version of, with
+    /// what [`version_in_parent`](Self::version_in_parent) gives for each of `parents`, which is
+    /// never empty. Returns whether it reported them all.
+    ///
+    /// This lets a [`SharedWalk`](crate::SharedWalk) read each commit once for all files. After
+    /// `false`, the default, each file asks about the commit by itself.
+    fn changed_files(
+        &mut self,
+        commit: &Self::Commit,
+        parents: &[Self::Commit],
+        report: &mut dyn FnMut(Self::Path, &ParentVersions<Self>),
+    ) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
+    /// For [`Options::ignore_format`](crate::Options::ignore_format): pairs lines within `changes`
+    /// with old lines that differ only in layout, in order of new line. A line that joins several
+    /// old ones has a pair for each, and takes the newest of their origins.
+    fn reformatted_lines(
+        &mut self,
+        old: &FileOf<Self>,
+        new: &FileOf<Self>,
+        changes: &[Change],
+        pairs: &mut Vec<LinePair>,
+    ) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// Whether the lines that `commit` changed go to [`similar_lines`](Self::similar_lines) of its
+    /// parents, as with `git blame --ignore-rev`.
+    fn is_ignored(&mut self, commit: &Self::Commit) -> bool {
+        false
+    }
+
+    /// For an ignored commit: pairs each line within `changes` with the old line most like it, if
+    /// any is, in order of new line.
+    fn similar_lines(
+        &mut self,
+        old: &FileOf<Self>,
+        new: &FileOf<Self>,
+        changes: &[Change],
+        pairs: &mut Vec<LinePair>,
+    ) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// For moves and copies: how much `lines` of the blamed file count for. Only a run that weighs
+    /// more than the threshold is followed. By default each line weighs 1.
+    fn weight(&mut self, blamed: &FileOf<Self>, lines: Range<u32>) -> Result<u64, Self::Error> {
+        Ok(lines.len() as u64)
+    }
+
+    /// For moves and copies: lists the changes that lead from `source` to a text that holds just
+    /// `lines` of the blamed file. Returns `false`, the default, if it lists none because no run of
+    /// those lines in `source` can weigh more than `threshold`.
+    fn diff_excerpt(
+        &mut self,
+        source: &FileOf<Self>,
+        blamed: &FileOf<Self>,
+        lines: Range<u32>,
+        threshold: u64,
+        changes: &mut Vec<Change>,
+    ) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
+    /// For copies: lists files of `parent` that `commit` may have taken lines from. Of two that
+    /// match equally well, the later wins.
+    fn copy_sources(
+        &mut self,
+        commit: &Self::Commit,
+        parent: &Self::Commit,
+        which: Sources,
+        files: &mut Vec<FileOf<Self>>,
+    ) -> Result<(), Self::Error> {
+        Ok(())
+    }
+}
+
+/// Which files [`History::copy_sources`] lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sources {
+    /// Those that the commit changed or deleted.
+    Changed,
+    /// All that the parent has.
+    All,
+}

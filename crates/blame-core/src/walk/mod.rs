@@ -1,0 +1,344 @@
+//! The backward walk: each commit passes on to its parents the lines that they have, and owns the
+//! rest.
+
+mod copies;
+mod joined;
+mod known;
+mod queue;
+mod run;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::{ControlFlow, Range};
+
+pub use known::Earlier;
+pub(crate) use known::Recall;
+
+use self::copies::Found;
+use self::joined::Joined;
+use self::queue::{Known, Queue, Suspect};
+use self::run::Run;
+use crate::shared::{Index, Skip};
+use crate::{BlameError, Change, File, FileOf, History, Hunk, LineNumber, Options, coalesce};
+
+/// A [`Hunk`] in the history `H`.
+pub type HunkOf<H> = Hunk<<H as History>::Commit, <H as History>::Path>;
+
+/// A parent of the commit being examined, and the file's predecessor in it.
+struct Parent<H: History + ?Sized> {
+    commit: H::Commit,
+    file: Option<FileOf<H>>,
+}
+
+/// Where the lines of a file can have come from.
+enum Lineage<H: History + ?Sized> {
+    /// A parent has the same text, and takes every line.
+    Same(FileOf<H>),
+    Changed(Vec<Parent<H>>),
+    Boundary,
+}
+
+/// The blame of one file in progress.
+pub(crate) struct Walk<'a, H: History + ?Sized> {
+    history: &'a mut H,
+    options: &'a Options,
+    blamed: &'a FileOf<H>,
+    index: Option<&'a Index<H>>,
+    recall: Option<Recall<'a, H>>,
+    recalled: HashSet<H::Path>,
+    earlier: Vec<Earlier<H>>,
+    queue: Queue<H>,
+    /// Hunks not yet handed to the caller.
+    found: Vec<HunkOf<H>>,
+    joined: Joined<H::Commit, H::Path>,
+    /// Some of the commits that lines have passed through: see [`Self::count_hop`].
+    milestones: HashSet<H::Commit>,
+    parents: Vec<H::Commit>,
+}
+
+impl<'a, H: History + ?Sized> Walk<'a, H> {
+    pub(crate) fn new(history: &'a mut H, blamed: &'a FileOf<H>, options: &'a Options) -> Self {
+        Self {
+            history,
+            options,
+            blamed,
+            index: None,
+            recall: None,
+            recalled: HashSet::new(),
+            earlier: Vec::new(),
+            queue: Queue::new(),
+            found: Vec::new(),
+            joined: Joined::new(),
+            milestones: HashSet::new(),
+            parents: Vec::new(),
+        }
+    }
+
+    pub(crate) fn sharing(self, index: &'a Index<H>, recall: Option<Recall<'a, H>>) -> Self {
+        Self { index: Some(index), recall, ..self }
+    }
+
+    /// Finds the origins of `lines`, which are sorted and disjoint.
+    pub(crate) fn run(
+        mut self,
+        lines: impl IntoIterator<Item = Range<u32>>,
+        mut sink: impl FnMut(HunkOf<H>) -> ControlFlow<()>,
+    ) -> Result<(), BlameError<H::Error>> {
+        let runs = lines.into_iter().filter(|lines| !lines.is_empty()).map(Run::new).collect();
+        self.enqueue(Suspect { file: self.blamed.clone(), runs, known: Vec::new(), hops: 0 })?;
+        while let Some(suspect) = self.queue.pop() {
+            self.examine(suspect)?;
+            if self.found.drain(..).try_for_each(&mut sink).is_break() {
+                return Ok(());
+            }
+        }
+        let _ = self.joined.take().try_for_each(sink);
+        Ok(())
+    }
+
+    /// The origins of `lines`, in file order.
+    pub(crate) fn collect(self, lines: Range<u32>) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
+        let mut hunks = Vec::new();
+        self.run([lines], |hunk| {
+            hunks.push(hunk);
+            ControlFlow::Continue(())
+        })?;
+        coalesce(&mut hunks);
+        Ok(hunks)
+    }
+
+    fn enqueue(&mut self, suspect: Suspect<H>) -> Result<(), H::Error> {
+        if !suspect.runs.is_empty() {
+            self.recall(&suspect.file.path)?;
+        }
+        if !suspect.is_empty() {
+            let time = self.history.time(&suspect.file.commit)?;
+            self.queue.push(suspect, time);
+        }
+        Ok(())
+    }
+
+    fn examine(&mut self, mut suspect: Suspect<H>) -> Result<(), BlameError<H::Error>> {
+        self.settle(&mut suspect);
+        if suspect.runs.is_empty() && self.queue.is_closed() {
+            return Ok(());
+        }
+        loop {
+            self.count_hop(&mut suspect)?;
+            let same = match self.lineage(&suspect.file)? {
+                Lineage::Same(same) => same,
+                Lineage::Changed(parents) => return self.divide(suspect, &parents),
+                Lineage::Boundary => return Ok(self.convict(&suspect, None, true)?),
+            };
+            let renamed = same.path != suspect.file.path;
+            suspect.file = same;
+            // Most commits leave a file alone, and most of the time nothing else is waiting.
+            if renamed || !self.queue.would_lead(self.history.time(&suspect.file.commit)?) {
+                return Ok(self.enqueue(suspect)?);
+            }
+        }
+    }
+
+    /// Fails if lines go round in circles.
+    ///
+    /// Lines that have made `n` times [`STRIDE`] hops were noted at `n` commits. Without a cycle
+    /// those all differ, so there are at least `n` milestones.
+    fn count_hop(&mut self, suspect: &mut Suspect<H>) -> Result<(), BlameError<H::Error>> {
+        suspect.hops += 1;
+        if suspect.hops.is_multiple_of(STRIDE) {
+            self.milestones.insert(suspect.file.commit.clone());
+            if suspect.hops / STRIDE > self.milestones.len() as u64 {
+                return Err(BlameError::Cycle);
+            }
+        }
+        Ok(())
+    }
+
+    fn lineage(&mut self, file: &FileOf<H>) -> Result<Lineage<H>, H::Error> {
+        let indexed = match self.index.map(|index| index.skip(self.history, file)) {
+            Some(Skip::To(commit)) => return Ok(Lineage::Same(File { commit, ..file.clone() })),
+            Some(Skip::Changed(versions)) => versions,
+            Some(Skip::Unknown) | None => Vec::new(),
+        };
+        if self.history.is_boundary(&file.commit)? {
+            return Ok(Lineage::Boundary);
+        }
+        self.options.parents(self.history, &file.commit, &mut self.parents)?;
+        let mut indexed = indexed.into_iter();
+        let mut parents = Vec::<Parent<H>>::new();
+        for commit in &self.parents {
+            let version = match indexed.next() {
+                Some(version) => version,
+                None => self.history.version_in_parent(file, commit)?,
+            };
+            let old = version.map(|version| File {
+                commit: commit.clone(),
+                path: file.path.clone(),
+                version,
+            });
+            match old {
+                Some(old) if old.version == file.version => return Ok(Lineage::Same(old)),
+                old => parents.push(Parent { commit: commit.clone(), file: old }),
+            }
+            drop_repeat(&mut parents);
+        }
+        // Renames are costly to find, so every parent's own path is tried first.
+        for nth in 0..parents.len() {
+            if parents[nth].file.is_none() {
+                match self.history.renamed_from(file, &parents[nth].commit)? {
+                    Some(old) if old.version == file.version => return Ok(Lineage::Same(old)),
+                    old => parents[nth].file = old,
+                }
+                drop_repeat(&mut parents[..=nth]);
+            }
+        }
+        Ok(Lineage::Changed(parents))
+    }
+
+    /// Passes on what the parents have of a file that its commit changed, and convicts it of the
+    /// rest.
+    fn divide(
+        &mut self,
+        mut suspect: Suspect<H>,
+        parents: &[Parent<H>],
+    ) -> Result<(), BlameError<H::Error>> {
+        let olds = || parents.iter().filter_map(|parent| parent.file.as_ref());
+        if !self.options.lines_are_independent() {
+            suspect.known.clear();
+        }
+        let mut diffs = Vec::new();
+        for old in olds() {
+            if suspect.is_empty() {
+                return Ok(());
+            }
+            diffs.push((old, self.pass_unchanged(&mut suspect, old)?));
+        }
+        if self.options.ignore_format {
+            for (old, changes) in &diffs {
+                self.pass_paired(&mut suspect, old, changes, Likeness::Layout)?;
+            }
+        }
+        if self.history.is_ignored(&suspect.file.commit) {
+            for (old, changes) in &diffs {
+                self.pass_paired(&mut suspect, old, changes, Likeness::Guess)?;
+            }
+        }
+        if !suspect.runs.is_empty() {
+            for found in self.take_moved(&suspect.file, parents, &mut suspect.runs)? {
+                self.pass_found(found, suspect.hops)?;
+            }
+        }
+        Ok(self.convict(&suspect, olds().next(), false)?)
+    }
+
+    fn pass_unchanged(
+        &mut self,
+        suspect: &mut Suspect<H>,
+        old: &FileOf<H>,
+    ) -> Result<Vec<Change>, BlameError<H::Error>> {
+        let mut changes = Vec::new();
+        self.history.diff(old, &suspect.file, &mut changes)?;
+        if !run::is_diff(&changes) {
+            return Err(BlameError::InvalidDiff);
+        }
+        let runs = run::take_unchanged(&mut suspect.runs, &changes);
+        let known = (suspect.known.iter_mut())
+            .map(|own| Known {
+                result: own.result,
+                runs: run::take_unchanged(&mut own.runs, &changes),
+            })
+            .filter(|known| !known.runs.is_empty())
+            .collect();
+        suspect.known.retain(|known| !known.runs.is_empty());
+        self.enqueue(Suspect { file: old.clone(), runs, known, hops: suspect.hops })?;
+        Ok(changes)
+    }
+
+    fn pass_paired(
+        &mut self,
+        suspect: &mut Suspect<H>,
+        old: &FileOf<H>,
+        changes: &[Change],
+        likeness: Likeness,
+    ) -> Result<(), H::Error> {
+        if suspect.runs.is_empty() {
+            return Ok(());
+        }
+        let (new, mut pairs) = (&suspect.file, Vec::new());
+        match likeness {
+            Likeness::Layout => self.history.reformatted_lines(old, new, changes, &mut pairs)?,
+            Likeness::Guess => self.history.similar_lines(old, new, changes, &mut pairs)?,
+        }
+        pairs.sort();
+        let mut runs = run::take_paired(&mut suspect.runs, &pairs);
+        run::dedup(&mut runs);
+        if likeness == Likeness::Guess {
+            runs.iter_mut().for_each(|run| run.ignored = true);
+            suspect.runs.iter_mut().for_each(|run| run.unblamable = true);
+        }
+        self.enqueue(Suspect { file: old.clone(), runs, known: Vec::new(), hops: suspect.hops })
+    }
+
+    fn pass_found(&mut self, mut found: Found<H>, hops: u64) -> Result<(), H::Error> {
+        found.runs.sort_by_key(|(source, run)| (*source, run.source));
+        for group in found.runs.chunk_by(|a, b| a.0 == b.0) {
+            let file = found.sources[group[0].0].clone();
+            let runs = group.iter().map(|&(_, run)| run).collect();
+            self.enqueue(Suspect { file, runs, known: Vec::new(), hops })?;
+        }
+        // Git turns first to the file of a commit that it searched last.
+        if let Some(source) = found.sources.first().filter(|_| found.searched_other_files) {
+            let paths = found.sources.iter().map(|source| &source.path);
+            let ranks: HashMap<&H::Path, usize> = paths.zip(0..).collect();
+            self.queue.rank(&source.commit, |path| ranks.get(path).copied());
+        }
+        Ok(())
+    }
+
+    /// Records that the suspect's commit wrote the lines that it still holds.
+    fn convict(
+        &mut self,
+        suspect: &Suspect<H>,
+        previous: Option<&FileOf<H>>,
+        boundary: bool,
+    ) -> Result<(), H::Error> {
+        let File { commit, path, .. } = &suspect.file;
+        for run in &suspect.runs {
+            let hunk = Hunk {
+                start: LineNumber::from_index(run.start),
+                lines: run.len,
+                commit: commit.clone(),
+                orig_path: path.clone(),
+                orig_start: LineNumber::from_index(run.source),
+                previous: previous.map(|old| (old.commit.clone(), old.path.clone())),
+                boundary,
+                ignored: run.ignored,
+                unblamable: run.unblamable,
+            };
+            if run.joined {
+                self.joined.offer(&hunk, self.history.time(commit)?, run.depth);
+            } else {
+                self.found.push(hunk);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How many hops apart milestones are noted: rarely enough to cost nothing.
+const STRIDE: u64 = 64;
+
+/// Why a changed line is passed to an old one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    Layout,
+    Guess,
+}
+
+/// Forgets the last parent's file if an earlier parent has the same version, which would take
+/// whatever it could.
+fn drop_repeat<H: History + ?Sized>(parents: &mut [Parent<H>]) {
+    if let Some((last, earlier)) = parents.split_last_mut() {
+        let mut versions = earlier.iter().filter_map(|parent| parent.file.as_ref());
+        last.file.take_if(|file| versions.any(|other| other.version == file.version));
+    }
+}
