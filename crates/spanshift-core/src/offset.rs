@@ -27,8 +27,48 @@ impl Offset for usize {
     }
 }
 
+/// What an offset counts, for programs that learn it at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum Unit {
+    /// UTF-8 bytes.
+    Byte,
+    /// Unicode code points.
+    Char,
+    /// UTF-16 code units.
+    Utf16,
+}
+
+impl Unit {
+    /// The length of `text` in this unit.
+    pub fn measure(self, text: &str) -> usize {
+        match self {
+            Self::Byte => text.len(),
+            Self::Char => text.chars().count(),
+            Self::Utf16 => text.chars().map(char::len_utf16).sum(),
+        }
+    }
+}
+
+impl Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Byte => "bytes",
+            Self::Char => "characters",
+            Self::Utf16 => "UTF-16 units",
+        })
+    }
+}
+
+/// An [`Offset`] whose type says what it counts, so that it can be converted.
+pub trait TextOffset: Offset {
+    /// What the offset counts.
+    const UNIT: Unit;
+}
+
 macro_rules! offset {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident, $unit:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -46,6 +86,10 @@ macro_rules! offset {
             }
         }
 
+        impl TextOffset for $name {
+            const UNIT: Unit = Unit::$unit;
+        }
+
         impl Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 Display::fmt(&self.0, f)
@@ -56,13 +100,13 @@ macro_rules! offset {
 
 offset! {
     /// An offset in UTF-8 bytes, as Rust and Go index strings.
-    ByteOffset
+    ByteOffset, Byte
 }
 offset! {
     /// An offset in Unicode code points, as Python indexes strings.
-    CharOffset
+    CharOffset, Char
 }
 offset! {
     /// An offset in UTF-16 code units, as JavaScript, Java and most editors index strings.
-    Utf16Offset
+    Utf16Offset, Utf16
 }

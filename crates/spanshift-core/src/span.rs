@@ -44,6 +44,12 @@ impl<O: Offset> Span<O> {
         Self { start: O::new(start), end: O::new(end) }
     }
 
+    /// The same numbers under another offset type.
+    #[inline]
+    pub(crate) fn cast<P: Offset>(self) -> Span<P> {
+        Span::ordered(self.start.get(), self.end.get())
+    }
+
     /// The offset of the first unit.
     #[inline]
     pub fn start(self) -> O {
@@ -102,6 +108,11 @@ impl<O: Offset> Edit<O> {
         let old = Span::new(start, end)?;
         start.get().checked_add(new_len).ok_or(Error::Overflow)?;
         Ok(Self { old, new_len })
+    }
+
+    /// For callers that have shown that the new text's end does not overflow.
+    pub(crate) fn fitting(old: Span<O>, new_len: usize) -> Self {
+        Self { old, new_len }
     }
 
     /// What is replaced. It is empty for an insertion.
