@@ -10,10 +10,12 @@
 
 mod algorithm;
 mod differ;
+mod fuzzy;
 mod histogram;
 mod hunk;
 mod indent;
 mod intern;
+mod layout;
 mod lines;
 mod minimal;
 mod myers;
@@ -28,8 +30,10 @@ mod text;
 
 pub use algorithm::{Algorithm, UnknownAlgorithm};
 pub(crate) use differ::{Differ, Side};
+pub(crate) use fuzzy::similar_lines;
 pub(crate) use hunk::Hunk;
 pub(crate) use intern::{Interner, Token, Whitespace};
+pub(crate) use layout::relaid_lines;
 pub(crate) use lines::{Lines, MAX_TEXT_LEN, split_lines};
 pub(crate) use scan::{common_prefix, common_suffix};
 pub(crate) use text::{TextOptions, common_tail, diff_texts};
