@@ -1,0 +1,132 @@
+//! Keeping every commit's generation above its parents', which also finds cycles.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashSet};
+use petgraph::Direction::{self, Incoming, Outgoing};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::Commit;
+
+type Commits<K> = DiGraph<Commit<K>, ()>;
+
+/// Commits of which each has the next as a parent, and the last has the first.
+type Cycle = Vec<NodeIndex>;
+
+/// Numbers a graph whose generations are all zero, from its roots up.
+pub(super) fn number_all<K>(graph: &mut Commits<K>) -> Result<(), Cycle> {
+    let mut waiting: Vec<u32> =
+        graph.node_indices().map(|node| graph.neighbors(node).count() as u32).collect();
+    let mut ready: Vec<_> = graph.externals(Outgoing).collect();
+    while let Some(node) = ready.pop() {
+        let above = graph[node].generation + 1;
+        let mut children = graph.neighbors_directed(node, Incoming).detach();
+        while let Some(child) = children.next_node(graph) {
+            graph[child].generation = graph[child].generation.max(above);
+            waiting[child.index()] -= 1;
+            if waiting[child.index()] == 0 {
+                ready.push(child);
+            }
+        }
+    }
+
+    // A commit still waits only for a parent that waits too, so following those must come round.
+    let waits = |node: &NodeIndex| waiting[node.index()] > 0;
+    let (mut path, mut places) = (Vec::new(), HashMap::default());
+    let mut next = graph.node_indices().find(waits);
+    while let Some(node) = next {
+        if let Some(start) = places.insert(node, path.len()) {
+            return Err(path.split_off(start));
+        }
+        path.push(node);
+        next = graph.neighbors(node).find(waits);
+    }
+    Ok(())
+}
+
+/// Renumbers so that `node` is above `parents`, to which it is not linked yet, or changes nothing.
+///
+/// Either the parents and their ancestors move down, or the node and its descendants move up. Both
+/// are tried under a doubling budget, so the cost is that of the cheaper.
+pub(super) fn put_above<K>(
+    graph: &mut Commits<K>,
+    node: NodeIndex,
+    parents: &[NodeIndex],
+) -> Result<(), Cycle> {
+    let generation = graph[node].generation;
+    let in_the_way: Vec<_> =
+        parents.iter().copied().filter(|&parent| graph[parent].generation >= generation).collect();
+    let Some(highest) = in_the_way.iter().map(|&parent| graph[parent].generation).max() else {
+        return Ok(());
+    };
+    let down = Shove { towards: Outgoing, starts: &in_the_way, to: generation - 1, ends: &[node] };
+    let up = Shove { towards: Incoming, starts: &[node], to: highest + 1, ends: &in_the_way };
+    let mut budget = 4 + in_the_way.len();
+    loop {
+        for shove in [&up, &down] {
+            if let Some(moves) = shove.plan(graph, budget)? {
+                moves.into_iter().for_each(|(node, moved)| graph[node].generation = moved.to);
+                return Ok(());
+            }
+        }
+        budget = budget.saturating_mul(2);
+    }
+}
+
+/// Moving `starts` to the generation `to`, with all that stands in their way.
+struct Shove<'a> {
+    towards: Direction,
+    starts: &'a [NodeIndex],
+    to: i64,
+    /// The far ends of the links to come. To meet one is to find a cycle.
+    ends: &'a [NodeIndex],
+}
+
+#[derive(Clone, Copy)]
+struct Move {
+    to: i64,
+    pushed_by: Option<NodeIndex>,
+}
+
+impl Shove<'_> {
+    /// The moves, or `None` if finding them takes more than `budget` links.
+    fn plan<K>(
+        &self,
+        graph: &Commits<K>,
+        mut budget: usize,
+    ) -> Result<Option<HashMap<NodeIndex, Move>>, Cycle> {
+        let step = if self.towards == Incoming { 1 } else { -1 };
+        // The old generations are a topological order, in which each commit is moved only once.
+        let turn = |node: NodeIndex| Reverse((step * graph[node].generation, node));
+        let ends: HashSet<_> = self.ends.iter().collect();
+        let first = Move { to: self.to, pushed_by: None };
+        let mut moves: HashMap<_, _> = self.starts.iter().map(|&node| (node, first)).collect();
+        let mut queue: BinaryHeap<_> = moves.keys().copied().map(turn).collect();
+        while let Some(Reverse((_, node))) = queue.pop() {
+            if ends.contains(&node) {
+                return Err(self.cycle(&moves, node));
+            }
+            let to = moves[&node].to + step;
+            for next in graph.neighbors_directed(node, self.towards) {
+                let Some(rest) = budget.checked_sub(1) else { return Ok(None) };
+                budget = rest;
+                let now = moves.get(&next).map_or(graph[next].generation, |moved| moved.to);
+                if step * now < step * to
+                    && moves.insert(next, Move { to, pushed_by: Some(node) }).is_none()
+                {
+                    queue.push(turn(next));
+                }
+            }
+        }
+        Ok(Some(moves))
+    }
+
+    fn cycle(&self, moves: &HashMap<NodeIndex, Move>, end: NodeIndex) -> Cycle {
+        let mut path: Cycle = std::iter::successors(Some(end), |n| moves[n].pushed_by).collect();
+        if self.towards == Outgoing {
+            path.reverse();
+        }
+        path
+    }
+}

@@ -1,0 +1,222 @@
+//! A graph held in memory: its storage, and how it is built.
+
+mod generations;
+mod query;
+#[cfg(feature = "serde")]
+mod serde;
+
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::Error;
+
+/// A commit graph in memory, with keys of any ordered type.
+///
+/// Queries take `&self`, so threads can share it, and cost what they visit, not what it holds.
+/// With 64-bit keys and one or two parents, a commit takes under 100 bytes.
+///
+/// ```
+/// use mergebase_core::Dag;
+///
+/// let mut dag = Dag::<String>::new();
+/// dag.insert("topic".into(), ["fork".into()])?;
+/// dag.insert("main".into(), ["fork".into()])?;
+/// assert_eq!(dag.merge_bases("main", "topic")?, ["fork"]);
+///
+/// let error = dag.insert("fork".into(), ["main".into()]).unwrap_err();
+/// assert_eq!(error.to_string(), r#"the parents form a cycle: "fork" -> "main" -> "fork""#);
+/// # Ok::<(), mergebase_core::Error<String>>(())
+/// ```
+#[derive(Clone)]
+pub struct Dag<K> {
+    /// Edges lead from a commit to its parents.
+    graph: DiGraph<Commit<K>, ()>,
+    nodes: BTreeMap<K, NodeIndex>,
+}
+
+#[derive(Clone)]
+struct Commit<K> {
+    key: K,
+    /// Above that of every parent. It is signed because a history can grow at its old end too.
+    generation: i64,
+}
+
+impl<K> Dag<K> {
+    /// An empty graph.
+    pub fn new() -> Self {
+        Self { graph: DiGraph::new(), nodes: BTreeMap::new() }
+    }
+
+    /// The number of commits, with those that were only named as parents.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Whether there are no commits.
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// Every commit, sorted.
+    pub fn commits(&self) -> impl ExactSizeIterator<Item = &K> {
+        self.nodes.keys()
+    }
+
+    fn key(&self, node: NodeIndex) -> &K {
+        &self.graph[node].key
+    }
+
+    fn parent_keys(&self, node: NodeIndex) -> impl Iterator<Item = &K> {
+        self.graph.neighbors(node).map(|parent| self.key(parent))
+    }
+
+    /// Makes room. Growing by an eighth, not by half, keeps the promise about memory.
+    fn reserve(&mut self, commits: usize, links: usize) -> Result<(), Error<K>> {
+        let (nodes, edges) = (self.graph.node_count(), self.graph.edge_count());
+        if (nodes + commits).max(edges + links) >= u32::MAX as usize {
+            return Err(Error::TooLarge);
+        }
+        let (node_capacity, edge_capacity) = self.graph.capacity();
+        if nodes + commits > node_capacity {
+            self.graph.reserve_exact_nodes(commits.max(nodes / 8));
+        }
+        if edges + links > edge_capacity {
+            self.graph.reserve_exact_edges(links.max(edges / 8));
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, node: NodeIndex, parents: &[NodeIndex]) {
+        // petgraph lists a node's newest edge first.
+        for &parent in parents.iter().rev() {
+            self.graph.add_edge(node, parent, ());
+        }
+    }
+}
+
+impl<K: Ord + Clone> Dag<K> {
+    /// Builds a graph from each commit's parents, in any order.
+    ///
+    /// A parent with no entry of its own is a root.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cycle`], [`Error::ConflictingParents`] or [`Error::TooLarge`].
+    pub fn from_parents(
+        commits: impl IntoIterator<Item = (K, impl IntoIterator<Item = K>)>,
+    ) -> Result<Self, Error<K>> {
+        let mut dag = Self::new();
+        let (mut keys, mut parents) = (Vec::new(), Vec::new());
+        for (commit, parent_keys) in commits {
+            keys.extend(parent_keys);
+            dag.reserve(1 + keys.len(), keys.len())?;
+            let node = dag.intern(commit, 0);
+            if !dag.has_these_parents(node, &keys)? {
+                parents.clear();
+                parents.extend(keys.drain(..).map(|key| dag.intern(key, 0)));
+                dag.link(node, &parents);
+            }
+            keys.clear();
+        }
+        dag.graph.shrink_to_fit();
+        generations::number_all(&mut dag.graph).map_err(|cycle| dag.cycle_error(&cycle))?;
+        Ok(dag)
+    }
+
+    /// Adds one commit. A parent that is not in the graph yet becomes a root, and a root can be
+    /// given its parents later. Adding a commit again with the same parents does nothing.
+    ///
+    /// Adding parents before children, or children before parents, costs only the look-ups. A
+    /// commit that joins two parts may renumber the smaller of its ancestors and its descendants.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cycle`], [`Error::ConflictingParents`] or [`Error::TooLarge`].
+    pub fn insert(
+        &mut self,
+        commit: K,
+        parents: impl IntoIterator<Item = K>,
+    ) -> Result<(), Error<K>> {
+        let parents: Vec<K> = parents.into_iter().collect();
+        if parents.contains(&commit) {
+            return Err(Error::Cycle(vec![commit]));
+        }
+        self.reserve(1 + parents.len(), parents.len())?;
+        let known: Vec<_> = parents.iter().filter_map(|key| self.nodes.get(key).copied()).collect();
+        let node = match self.nodes.get(&commit) {
+            Some(&node) if self.has_these_parents(node, &parents)? => return Ok(()),
+            Some(&node) => {
+                generations::put_above(&mut self.graph, node, &known)
+                    .map_err(|cycle| self.cycle_error(&cycle))?;
+                node
+            }
+            None => {
+                let above = known.iter().map(|&parent| self.graph[parent].generation + 1).max();
+                self.intern(commit, above.unwrap_or(0))
+            }
+        };
+        let below = self.graph[node].generation - 1;
+        let parents = if known.len() == parents.len() {
+            known
+        } else {
+            parents.into_iter().map(|key| self.intern(key, below)).collect()
+        };
+        self.link(node, &parents);
+        Ok(())
+    }
+
+    /// Whether `commit` is in the graph, if only as a parent.
+    pub fn contains<Q: Ord + ?Sized>(&self, commit: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        self.nodes.contains_key(commit)
+    }
+
+    /// The parents of `commit` as they were given, or `None` if it is not in the graph.
+    pub fn parents<'a, Q: Ord + ?Sized>(
+        &'a self,
+        commit: &Q,
+    ) -> Option<impl Iterator<Item = &'a K> + use<'a, K, Q>>
+    where
+        K: Borrow<Q>,
+    {
+        self.nodes.get(commit).map(|&node| self.parent_keys(node))
+    }
+
+    /// The node of `key`, which gets `generation` if it is new.
+    fn intern(&mut self, key: K, generation: i64) -> NodeIndex {
+        let add = |key: &K| self.graph.add_node(Commit { key: key.clone(), generation });
+        *self.nodes.entry(key).or_insert_with_key(add)
+    }
+
+    /// Whether `node` already has `parents`. If not, it must have none.
+    fn has_these_parents(&self, node: NodeIndex, parents: &[K]) -> Result<bool, Error<K>> {
+        match self.graph.neighbors(node).next() {
+            None => Ok(parents.is_empty()),
+            Some(_) if self.parent_keys(node).eq(parents) => Ok(true),
+            Some(_) => Err(Error::ConflictingParents(self.key(node).clone())),
+        }
+    }
+
+    fn cycle_error(&self, cycle: &[NodeIndex]) -> Error<K> {
+        Error::cycle(cycle.iter().map(|&node| self.key(node).clone()).collect())
+    }
+}
+
+impl<K> Default for Dag<K> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A map from each commit to its parents.
+impl<K: fmt::Debug> fmt::Debug for Dag<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parents = |node| self.parent_keys(node).collect::<Vec<_>>();
+        f.debug_map().entries(self.nodes.iter().map(|(key, &node)| (key, parents(node)))).finish()
+    }
+}
