@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::ObjectId;
+
 /// Why work on a repository failed.
 ///
 /// Where clients match on git's wording, the message is git's.
@@ -64,6 +66,45 @@ pub enum Error {
         root: PathBuf,
     },
 
+    /// An object is not in the repository.
+    #[error("object {id} is missing; `git fsck` lists what else is")]
+    MissingObject {
+        /// The object.
+        id: ObjectId,
+    },
+
+    /// A partial clone has not fetched an object.
+    #[error(
+        "object {id} is not in this partial clone; fetch it with `git cat-file -e {id}`, or \
+         everything with `git fetch --refetch --no-filter`"
+    )]
+    ObjectNotFetched {
+        /// The object.
+        id: ObjectId,
+    },
+
+    /// An object cannot be decoded, or is not of the kind that it should be.
+    #[error("object {id} is damaged: {reason}")]
+    DamagedObject {
+        /// The object.
+        id: ObjectId,
+        /// What is wrong with it.
+        reason: String,
+    },
+
+    /// An object is larger than git would diff.
+    #[error("object {id} has {size} bytes, which is over the limit of 1,023 MiB")]
+    ObjectTooLarge {
+        /// The object.
+        id: ObjectId,
+        /// Its size in bytes.
+        size: u64,
+    },
+
+    /// The commit-graph has a right checksum, but names commits that it does not hold.
+    #[error("the commit-graph is damaged; replace it with `git commit-graph write --reachable`")]
+    DamagedCommitGraph,
+
     /// A file or directory could not be read.
     #[error("cannot read '{}'", path.display())]
     Io {
@@ -90,6 +131,10 @@ impl Error {
         source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Self {
         Self::Other { context: context.into(), source: source.into() }
+    }
+
+    pub(crate) fn damaged(id: ObjectId, reason: impl Into<String>) -> Self {
+        Self::DamagedObject { id, reason: reason.into() }
     }
 
     pub(crate) fn io(path: impl Into<PathBuf>, source: io::Error) -> Self {

@@ -16,6 +16,8 @@ mod id;
 mod open;
 mod repository;
 mod revision;
+#[allow(dead_code, unused_imports)]
+mod store;
 
 pub use config::Config;
 pub use error::Error;

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 
 use bstr::{ByteSlice, ByteVec};
 
 use super::open::real_path;
+use super::store::Store;
 use super::{Config, Error, OpenOptions};
 
 /// An open git repository. It is only ever read, and threads can share it.
@@ -15,6 +17,7 @@ pub struct Repository {
     /// The real path of the directory that the user's paths start from.
     directory: PathBuf,
     prefix: Vec<u8>,
+    store: OnceLock<Store>,
 }
 
 impl Repository {
@@ -37,12 +40,21 @@ impl Repository {
         if !prefix.is_empty() {
             prefix.push(b'/');
         }
-        Ok(Self { gix, config, directory, prefix })
+        Ok(Self { gix, config, directory, prefix, store: OnceLock::new() })
     }
 
     /// A handle for this thread. Making one is cheap, but it starts with empty caches.
     pub(crate) fn gix(&self) -> gix::Repository {
         self.gix.to_thread_local()
+    }
+
+    /// The fast way to objects, trees and commits, which is opened when it is first needed.
+    pub(crate) fn store(&self) -> Result<&Store, Error> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let store = Store::open(self)?;
+        Ok(self.store.get_or_init(|| store))
     }
 
     /// The settings in force.

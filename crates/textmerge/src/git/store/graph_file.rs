@@ -1,0 +1,181 @@
+//! One commit-graph file, as `gitformat-commit-graph` describes it.
+//!
+//! gix reads neither corrected commit dates nor Bloom filters, which are what make the file worth
+//! having.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::bloom::{BloomKey, Filters};
+use super::map::{Mmap, map};
+
+/// The byte ranges of the chunks. An absent chunk is empty.
+pub(super) struct GraphFile {
+    bytes: Mmap,
+    hash: gix::hash::Kind,
+    /// How many commits it holds.
+    pub(super) len: u32,
+    /// How many files lie beneath it in a chain.
+    pub(super) bases: u8,
+    fanout: Range<usize>,
+    ids: Range<usize>,
+    records: Range<usize>,
+    edges: Range<usize>,
+    date_offsets: Range<usize>,
+    large_date_offsets: Range<usize>,
+    bloom_ends: Range<usize>,
+    bloom_data: Range<usize>,
+}
+
+/// What the file says of one commit.
+pub(super) struct Record<'a> {
+    pub(super) tree: &'a [u8],
+    parents: [u32; 2],
+    pub(super) level: u32,
+    pub(super) time: u64,
+}
+
+const NO_PARENT: u32 = 0x7000_0000;
+const HIGH_BIT: u32 = 1 << 31;
+
+impl GraphFile {
+    /// `None` if the file is absent, for another hash, or not well formed.
+    pub(super) fn open(path: &Path, hash: gix::hash::Kind) -> Option<Self> {
+        let bytes = map(path).ok()?;
+        let width = hash.len_in_bytes();
+        let &[b'C', b'G', b'P', b'H', 1, hash_version, chunks, bases] = bytes.first_chunk()? else {
+            return None;
+        };
+        let table = bytes.get(8..8 + 12 * (usize::from(chunks) + 1))?.as_chunks::<12>().0;
+        let offset = |row: &[u8; 12]| usize::try_from(u64::from_be_bytes(*row.last_chunk()?)).ok();
+        let offsets = table.iter().map(offset).collect::<Option<Vec<_>>>()?;
+        let chunk = |name: &[u8; 4]| {
+            let nth = table[..table.len() - 1].iter().position(|row| row.starts_with(name));
+            nth.map_or(0..0, |nth| offsets[nth]..offsets[nth + 1])
+        };
+        if hash_version != if width == 20 { 1 } else { 2 }
+            || !offsets.is_sorted()
+            || offsets.last()?.checked_add(width)? != bytes.len()
+        {
+            return None;
+        }
+        let file = Self {
+            hash,
+            len: u32::try_from(chunk(b"OIDL").len() / width).ok()?,
+            bases,
+            fanout: chunk(b"OIDF"),
+            ids: chunk(b"OIDL"),
+            records: chunk(b"CDAT"),
+            edges: chunk(b"EDGE"),
+            date_offsets: chunk(b"GDA2"),
+            large_date_offsets: chunk(b"GDO2"),
+            bloom_ends: chunk(b"BIDX"),
+            bloom_data: chunk(b"BDAT"),
+            bytes,
+        };
+        let fanout =
+            (0..256).map(|nth| file.word(&file.fanout, nth)).collect::<Option<Vec<_>>>()?;
+        let fits = file.records.len() == file.len as usize * (width + 16);
+        (fits && fanout.is_sorted() && fanout[255] == file.len).then_some(file)
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Whether the checksum at the end of the file is right, which means reading all of it.
+    pub(super) fn is_intact(&self) -> bool {
+        let (content, checksum) = self.bytes.split_at(self.bytes.len() - self.hash.len_in_bytes());
+        let mut hasher = gix::hash::hasher(self.hash);
+        hasher.update(content);
+        hasher.try_finalize().is_ok_and(|digest| digest.as_slice() == checksum)
+    }
+
+    fn word(&self, chunk: &Range<usize>, nth: usize) -> Option<u32> {
+        self.bytes[chunk.clone()].as_chunks().0.get(nth).map(|word| u32::from_be_bytes(*word))
+    }
+
+    /// The name of the `nth` commit, which is below `len`.
+    pub(super) fn id(&self, nth: u32) -> &[u8] {
+        let width = self.hash.len_in_bytes();
+        &self.bytes[self.ids.start + nth as usize * width..][..width]
+    }
+
+    pub(super) fn find(&self, id: &[u8]) -> Option<u32> {
+        let bound = |byte: usize| self.word(&self.fanout, byte);
+        let first = usize::from(*id.first()?);
+        let (mut low, mut high) = (first.checked_sub(1).map_or(Some(0), bound)?, bound(first)?);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.id(middle).cmp(id) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Greater => high = middle,
+                std::cmp::Ordering::Equal => return Some(middle),
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub(super) fn record(&self, nth: u32) -> Record<'_> {
+        let width = self.hash.len_in_bytes();
+        let record = &self.bytes[self.records.start + nth as usize * (width + 16)..][..width + 16];
+        let (tree, words) = record.split_at(width);
+        let [first, second, high, low] =
+            std::array::from_fn(|nth| u32::from_be_bytes(words.as_chunks().0[nth]));
+        let time = u64::from(high & 3) << 32 | u64::from(low);
+        Record { tree, parents: [first, second], level: high >> 2, time }
+    }
+
+    /// Hands `each` the positions of a commit's parents in the whole chain. `None` if the list is
+    /// damaged.
+    #[inline]
+    pub(super) fn parents(&self, nth: u32, mut each: impl FnMut(u32)) -> Option<()> {
+        let [first, second] = self.record(nth).parents;
+        if first == NO_PARENT {
+            return Some(());
+        }
+        each(first);
+        if second & HIGH_BIT == 0 {
+            (second != NO_PARENT).then(|| each(second));
+            return Some(());
+        }
+        for edge in (second & !HIGH_BIT) as usize.. {
+            let parent = self.word(&self.edges, edge)?;
+            each(parent & !HIGH_BIT);
+            if parent & HIGH_BIT != 0 {
+                break;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn has_corrected_dates(&self) -> bool {
+        self.date_offsets.len() == self.len as usize * 4
+    }
+
+    /// The commit's date, raised so that it is later than those of its parents.
+    #[inline]
+    pub(super) fn corrected_date(&self, nth: u32) -> Option<u64> {
+        let offset = self.word(&self.date_offsets, nth as usize)?;
+        let offset = if offset & HIGH_BIT == 0 {
+            u64::from(offset)
+        } else {
+            let large = self.bytes[self.large_date_offsets.clone()].as_chunks().0;
+            u64::from_be_bytes(*large.get((offset & !HIGH_BIT) as usize)?)
+        };
+        self.record(nth).time.checked_add(offset)
+    }
+
+    pub(super) fn has_filters(&self) -> bool {
+        self.bloom_ends.len() == self.len as usize * 4 && !self.bloom_data.is_empty()
+    }
+
+    /// Whether the commit certainly has the path as its first parent does.
+    #[inline]
+    pub(super) fn is_unchanged(&self, nth: u32, key: &BloomKey) -> bool {
+        let (ends, data) =
+            (&self.bytes[self.bloom_ends.clone()], &self.bytes[self.bloom_data.clone()]);
+        self.has_filters() && Filters { ends, data }.rule_out(nth as usize, key).is_some()
+    }
+}

@@ -1,0 +1,160 @@
+//! Reading objects, trees and commits quickly, from many threads.
+//!
+//! gix finds the repository and reads pack indexes and loose objects. Pack entries, deltas and the
+//! commit-graph are read here, because a walk through history needs a delta-base cache that hands
+//! out objects without copying them, and parts of the commit-graph that gix does not read.
+
+mod bloom;
+mod cache;
+mod commits;
+mod delta;
+mod graph;
+mod graph_file;
+mod map;
+mod overrides;
+mod pack;
+mod reader;
+mod renames;
+mod similarity;
+mod tree;
+mod tree_diff;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub(crate) use bloom::BloomKey;
+pub(crate) use commits::{CommitIndex, Commits};
+pub(crate) use overrides::{Grafts, parse_grafts};
+pub(crate) use reader::{Bytes, Object, Reader};
+pub(crate) use renames::RenameSources;
+pub(crate) use tree::{Entry, Mode};
+pub(crate) use tree_diff::Difference;
+
+use self::graph::CommitGraph;
+use self::overrides::Overrides;
+use self::pack::LazyPack;
+use self::reader::Scratch;
+use super::{Error, ObjectId, Repository};
+
+/// What all readers of a repository share.
+pub(crate) struct Store {
+    hash: gix::hash::Kind,
+    packs: Vec<LazyPack>,
+    loose: Vec<gix::odb::loose::Store>,
+    odb: Arc<gix::odb::Store>,
+    is_partial: bool,
+    pub(crate) overrides: Overrides,
+    /// The table on the commit-graph, and one without it once that is found to be damaged.
+    commits: Arc<Commits>,
+    audited: OnceLock<Arc<Commits>>,
+    /// The caches of finished readers, which make a second call cheap.
+    idle: Mutex<Vec<Box<Scratch>>>,
+}
+
+impl Store {
+    /// A commit-graph of up to this size is always checked, which takes about a tenth of a
+    /// millisecond.
+    const SMALL_GRAPH: usize = 256 << 10;
+
+    /// How many bytes the caches of a lone reader hold.
+    const BUDGET: usize = 64 << 20;
+
+    pub(super) fn open(repository: &Repository) -> Result<Self, Error> {
+        let gix = repository.gix();
+        let (odb, hash) = (gix.objects.store(), gix.object_hash());
+        let alternates = odb.alternate_db_paths();
+        let alternates = alternates.map_err(|e| Error::other("cannot read the alternates", e))?;
+        let directories: Vec<PathBuf> =
+            [odb.path().to_owned()].into_iter().chain(alternates).collect();
+        let overrides = Overrides::load(repository)?;
+        let uses_graph = repository.config().boolean("core.commitGraph")?.unwrap_or(true);
+        let graph =
+            (uses_graph && overrides.is_empty()).then(|| CommitGraph::open(&directories, hash));
+        let packs: Vec<_> =
+            directories.iter().flat_map(|objects| LazyPack::list(objects)).collect();
+        let store = Self {
+            hash,
+            is_partial: packs.iter().any(|pack| pack.path().with_extension("promisor").exists()),
+            packs,
+            loose: directories
+                .iter()
+                .map(|objects| gix::odb::loose::Store::at(objects, hash))
+                .collect(),
+            odb,
+            overrides,
+            commits: Arc::new(Commits::new(graph.unwrap_or_default())),
+            audited: OnceLock::new(),
+            idle: Mutex::default(),
+        };
+        if store.graph_size() <= Self::SMALL_GRAPH {
+            store.audit_graph();
+        }
+        Ok(store)
+    }
+
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        self.reader_among(1)
+    }
+
+    /// A reader that leaves room for the caches of `threads` in all.
+    pub(crate) fn reader_among(&self, threads: usize) -> Reader<'_> {
+        let scratch = self.idle().pop().unwrap_or_else(|| Box::new(Scratch::new()));
+        Reader::new(
+            self,
+            scratch,
+            (4 * Self::BUDGET / threads).clamp(Self::BUDGET / 4, Self::BUDGET),
+        )
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Box<Scratch>>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn recycle(&self, scratch: Option<Box<Scratch>>) {
+        self.idle().extend(scratch);
+    }
+
+    fn commits(&self) -> Arc<Commits> {
+        self.audited.get().unwrap_or(&self.commits).clone()
+    }
+
+    /// How many bytes the commit-graph has.
+    pub(crate) fn graph_size(&self) -> usize {
+        self.commits.graph.files().map(|file| file.size()).sum()
+    }
+
+    /// Whether the commit-graph's checksums are right; if not, readers made from now on go without
+    /// it. The first call reads the whole graph, so call it before long work, and after an error.
+    pub(crate) fn audit_graph(&self) -> bool {
+        let audited = self.audited.get_or_init(|| {
+            let is_intact = self.commits.graph.files().all(|file| file.is_intact());
+            if is_intact { self.commits.clone() } else { Arc::default() }
+        });
+        Arc::ptr_eq(audited, &self.commits)
+    }
+
+    /// Runs `work`, and once more without the commit-graph if it fails and that is damaged.
+    pub(crate) fn read<T>(
+        &self,
+        mut work: impl FnMut(Reader<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let was_audited = self.audited.get().is_some();
+        match work(self.reader()) {
+            Err(_) if !was_audited && !self.audit_graph() => work(self.reader()),
+            result => result,
+        }
+    }
+
+    /// The loose object `id`, if there is a sound one.
+    fn loose(&self, id: ObjectId) -> Option<Object> {
+        let mut data = Vec::new();
+        let kind =
+            self.loose.iter().find_map(|db| Some(db.try_find(&id.0, &mut data).ok()??.kind))?;
+        Some(Object { kind, data: Arc::new(data) })
+    }
+}
+
+/// Git's test for content that is not text: a zero byte among the first 8,000.
+pub(crate) fn is_binary(content: &[u8]) -> bool {
+    memchr::memchr(0, &content[..content.len().min(8000)]).is_some()
+}

@@ -1,0 +1,92 @@
+//! What a repository says in place of its objects: replace refs, grafts and shallow commits.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+
+use crate::git::{Error, ObjectId, Repository};
+
+/// Commits with the parents that they are given in place of their own.
+pub(crate) type Grafts = HashMap<ObjectId, Vec<ObjectId>>;
+
+#[derive(Default)]
+pub(crate) struct Overrides {
+    replacements: HashMap<ObjectId, ObjectId>,
+    pub(super) grafts: Grafts,
+}
+
+impl Overrides {
+    pub(super) fn load(repository: &Repository) -> Result<Self, Error> {
+        let file = |variable, name| {
+            let path = env::var_os(variable).map(Into::into);
+            read_if_present(&path.unwrap_or_else(|| repository.common_dir().join(name)))
+        };
+        let mut grafts = parse_grafts(&file("GIT_GRAFT_FILE", "info/grafts")?);
+        // A shallow file is a graft file that lists no parents, and it has the last word.
+        grafts.extend(parse_grafts(&file("GIT_SHALLOW_FILE", "shallow")?));
+        Ok(Self { replacements: replacements(repository)?, grafts })
+    }
+
+    /// Whether every object stands for itself, which a commit-graph takes for granted.
+    pub(super) fn is_empty(&self) -> bool {
+        self.replacements.is_empty() && self.grafts.is_empty()
+    }
+
+    /// The object that is read in place of `id`. Git follows a chain of at most five.
+    pub(super) fn replacement(&self, id: ObjectId) -> ObjectId {
+        let chain = std::iter::successors(Some(id), |id| self.replacements.get(id).copied());
+        chain.take(6).last().unwrap_or(id)
+    }
+
+    /// Everything, in a fixed order: results hold only while this stays the same.
+    pub(crate) fn describe(&self) -> Vec<String> {
+        let replaced = self.replacements.iter().map(|(old, new)| format!("replace {old} {new}"));
+        let grafted =
+            self.grafts.iter().map(|(commit, parents)| format!("graft {commit} {parents:?}"));
+        let mut lines: Vec<_> = replaced.chain(grafted).collect();
+        lines.sort_unstable();
+        lines
+    }
+}
+
+fn read_if_present(path: &Path) -> Result<Vec<u8>, Error> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        result => result.map_err(|error| Error::io(path, error)),
+    }
+}
+
+/// Reads lines of a commit and its parents. As in git, a malformed line is passed over, and the
+/// first line for a commit counts.
+pub(crate) fn parse_grafts(text: &[u8]) -> Grafts {
+    let mut grafts = Grafts::default();
+    for line in text.lines() {
+        let ids = line.fields().map(|word| gix::ObjectId::from_hex(word).ok().map(ObjectId));
+        if let Some([commit, parents @ ..]) = ids.collect::<Option<Vec<_>>>().as_deref() {
+            grafts.entry(*commit).or_insert_with(|| parents.to_vec());
+        }
+    }
+    grafts
+}
+
+fn replacements(repository: &Repository) -> Result<HashMap<ObjectId, ObjectId>, Error> {
+    if env::var_os("GIT_NO_REPLACE_OBJECTS").is_some()
+        || repository.config().boolean("core.useReplaceRefs")? == Some(false)
+    {
+        return Ok(HashMap::default());
+    }
+    let base = env::var("GIT_REPLACE_REF_BASE").unwrap_or_else(|_| "refs/replace/".to_owned());
+    let gix = repository.gix();
+    let context = "cannot list the replace refs";
+    let references = gix.references().map_err(|error| Error::other(context, error))?;
+    let references = references.prefixed(base.as_str()).map_err(|e| Error::other(context, e))?;
+    Ok((references.flatten())
+        .filter_map(|reference| {
+            let name = reference.name().as_bstr().rsplit_str("/").next()?;
+            let old = gix::ObjectId::from_hex(name).ok()?;
+            Some((ObjectId(old), ObjectId(reference.try_id()?.detach())))
+        })
+        .collect())
+}

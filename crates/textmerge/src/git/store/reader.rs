@@ -1,0 +1,192 @@
+//! Reading objects, with one thread's caches.
+
+use std::sync::Arc;
+
+use gix::objs::{Find, Kind};
+use sirocco::inflate::Decoder;
+
+use super::cache::Cache;
+use super::pack::{Pack, Stored};
+use super::tree::Trail;
+use super::{Commits, Store, delta};
+use crate::diff::MAX_TEXT_LEN;
+use crate::git::{Error, ObjectId};
+
+/// An object's content, shared with the cache.
+pub(crate) type Bytes = Arc<Vec<u8>>;
+
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub(crate) kind: Kind,
+    pub(crate) data: Bytes,
+}
+
+/// What a reader keeps between reads. It goes back to the store for the next reader.
+pub(super) struct Scratch {
+    /// Trees and commits have a cache of their own, so that large blobs do not push them out.
+    caches: [Cache; 2],
+    decoder: Decoder,
+    delta: Vec<u8>,
+}
+
+impl Scratch {
+    pub(super) fn new() -> Self {
+        let decoder = Decoder::new(sirocco::Format::Zlib);
+        Self { caches: Default::default(), decoder, delta: Vec::new() }
+    }
+}
+
+/// One thread's way into a repository's objects, trees and commits. Replace refs are applied.
+pub(crate) struct Reader<'a> {
+    store: &'a Store,
+    pub(super) commits: Arc<Commits>,
+    /// `None` only while it is dropped.
+    scratch: Option<Box<Scratch>>,
+    /// For loose objects, and for packs that came after the store was opened.
+    fallback: gix::odb::store::Handle<Arc<gix::odb::Store>>,
+    /// The pack that had the last object.
+    last_pack: usize,
+    pub(super) trail: Trail,
+}
+
+/// Why a pack did not give an object.
+enum Unpack {
+    Damaged(&'static str),
+    TooLarge(u64),
+}
+
+impl From<&'static str> for Unpack {
+    fn from(reason: &'static str) -> Self {
+        Self::Damaged(reason)
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Git writes no chain of deltas longer than 4,095, so one of this length is a loop.
+    const MAX_CHAIN: usize = 100_000;
+
+    /// A reader whose caches hold about `budget` bytes.
+    pub(super) fn new(store: &'a Store, mut scratch: Box<Scratch>, budget: usize) -> Self {
+        scratch.caches.iter_mut().for_each(|cache| cache.budget = budget / 2);
+        let mut fallback = store.odb.to_handle_arc();
+        fallback.ignore_replacements = true;
+        let (commits, scratch) = (store.commits(), Some(scratch));
+        Self { store, commits, scratch, fallback, last_pack: 0, trail: Trail::default() }
+    }
+
+    pub(crate) fn store(&self) -> &'a Store {
+        self.store
+    }
+
+    pub(crate) fn hash_kind(&self) -> gix::hash::Kind {
+        self.store.hash
+    }
+
+    /// The content of the blob `id`.
+    pub(crate) fn blob(&mut self, id: ObjectId) -> Result<Bytes, Error> {
+        self.read(id, Kind::Blob)
+    }
+
+    /// The content of `id`, which must be of this `kind`.
+    pub(crate) fn read(&mut self, id: ObjectId, kind: Kind) -> Result<Bytes, Error> {
+        let object = self.find(id, kind)?;
+        if object.kind == kind {
+            Ok(object.data)
+        } else {
+            Err(Error::damaged(id, format!("it is a {}, not a {kind}", object.kind)))
+        }
+    }
+
+    /// The object `id`, of whatever kind.
+    pub(crate) fn object(&mut self, id: ObjectId) -> Result<Object, Error> {
+        self.find(id, Kind::Commit)
+    }
+
+    fn find(&mut self, id: ObjectId, likely: Kind) -> Result<Object, Error> {
+        let store = self.store;
+        let id = store.overrides.replacement(id);
+        let mut damage = None;
+        let (last, count) = (self.last_pack, store.packs.len());
+        for number in (last..count.min(last + 1)).chain((0..count).filter(|&n| n != last)) {
+            let Some(pack) = store.packs[number].get(store.hash) else { continue };
+            let Some(offset) = pack.offset_of(&id.0) else { continue };
+            self.last_pack = number;
+            match self.unpack(pack, number as u32, offset, likely) {
+                Ok(object) => return Ok(object),
+                Err(Unpack::TooLarge(size)) => return Err(Error::ObjectTooLarge { id, size }),
+                Err(Unpack::Damaged(reason)) => damage = Some((reason, store.packs[number].path())),
+            }
+        }
+        match damage {
+            // Like git, look for a sound copy before giving up.
+            Some((reason, pack)) => (store.loose(id))
+                .ok_or_else(|| Error::damaged(id, format!("{reason} in {}", pack.display()))),
+            None => self.find_elsewhere(id),
+        }
+    }
+
+    fn unpack(
+        &mut self,
+        pack: &Pack,
+        number: u32,
+        offset: u64,
+        likely: Kind,
+    ) -> Result<Object, Unpack> {
+        let Scratch { caches, decoder, delta } = &mut **self.scratch.as_mut().expect("not dropped");
+        let cache = &mut caches[usize::from(likely == Kind::Blob)];
+        let mut deltas = smallvec::SmallVec::<[_; 8]>::new();
+        let mut at = offset;
+        let mut object = loop {
+            if let Some(object) = cache.get((number, at)) {
+                break object;
+            }
+            let entry = pack.entry(at)?;
+            if entry.size > MAX_TEXT_LEN as u64 {
+                return Err(Unpack::TooLarge(entry.size));
+            }
+            match entry.stored {
+                Stored::Delta(base) if deltas.len() < Self::MAX_CHAIN => {
+                    deltas.push((std::mem::replace(&mut at, base), entry));
+                }
+                Stored::Delta(_) => return Err("a delta is its own base".into()),
+                Stored::Whole(kind) => {
+                    let mut data = Vec::new();
+                    entry.inflate(decoder, &mut data)?;
+                    let object = Object { kind, data: Arc::new(data) };
+                    // A commit is read once, and is seldom a base.
+                    if kind != Kind::Commit || !deltas.is_empty() {
+                        cache.insert((number, at), object.clone());
+                    }
+                    break object;
+                }
+            }
+        };
+        while let Some((at, entry)) = deltas.pop() {
+            entry.inflate(decoder, delta)?;
+            object.data = Arc::new(delta::apply(&object.data, delta, MAX_TEXT_LEN)?);
+            cache.insert((number, at), object.clone());
+        }
+        Ok(object)
+    }
+
+    fn find_elsewhere(&mut self, id: ObjectId) -> Result<Object, Error> {
+        if let Some(object) = self.store.loose(id) {
+            return Ok(object);
+        } else if id.0 == self.store.hash.empty_tree() {
+            return Ok(Object { kind: Kind::Tree, data: Bytes::default() });
+        }
+        let mut buffer = Vec::new();
+        match self.fallback.try_find(&id.0, &mut buffer) {
+            Ok(Some(found)) => Ok(Object { kind: found.kind, data: Arc::new(found.data.to_vec()) }),
+            Ok(None) if self.store.is_partial => Err(Error::ObjectNotFetched { id }),
+            Ok(None) => Err(Error::MissingObject { id }),
+            Err(error) => Err(Error::damaged(id, error.to_string())),
+        }
+    }
+}
+
+impl Drop for Reader<'_> {
+    fn drop(&mut self) {
+        self.store.recycle(self.scratch.take());
+    }
+}
