@@ -1,4 +1,20 @@
-//! `cargo xtask fixtures`.
+//! `cargo xtask fixtures`: the snapshot tests of the three cores, generated from `fixtures/`.
+//!
+//! Each test holds its input, so a packaged crate can run it. Its expected value is written twice:
+//! as a snapshot, which `cargo insta review` can change, and in an assertion, which it cannot.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Write as _;
+use std::fs;
+use std::io::Write as _;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::tools::workspace;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -7,6 +23,192 @@ pub(crate) struct Args {
     check: bool,
 }
 
-pub(crate) fn run(_args: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("there are no fixtures yet")
+/// The input of one rule.
+trait Input: DeserializeOwned {
+    /// Names both `fixtures/{NAME}.json` and the crate `{NAME}-core`.
+    const NAME: &str;
+
+    /// The arguments, in Rust, of the `run` function in the crate's `tests/seed/main.rs`.
+    fn arguments(&self) -> String;
+}
+
+#[derive(Deserialize)]
+struct BlameInput {
+    annotations: Vec<String>,
+    ops: Vec<(Op, String)>,
+    commit: String,
+    ignore_ws: bool,
+}
+
+#[derive(Deserialize)]
+enum Op {
+    #[serde(rename = " ")]
+    Keep,
+    #[serde(rename = "-")]
+    Remove,
+    #[serde(rename = "+")]
+    Add,
+}
+
+impl Input for BlameInput {
+    const NAME: &str = "blame";
+
+    fn arguments(&self) -> String {
+        let script = slice(self.ops.iter().map(|(op, text)| match op {
+            Op::Keep => "Keep".to_owned(),
+            Op::Remove => format!("Remove({text:?})"),
+            Op::Add => format!("Add({text:?})"),
+        }));
+        let pairing = if self.ignore_ws { "Whitespace" } else { "None" };
+        format!("&{:?}, {script}, {:?}, Pairing::{pairing}", self.annotations, self.commit)
+    }
+}
+
+#[derive(Deserialize)]
+struct MergeBaseInput {
+    parents: BTreeMap<String, Vec<String>>,
+    x: String,
+    y: String,
+}
+
+impl Input for MergeBaseInput {
+    const NAME: &str = "mergebase";
+
+    fn arguments(&self) -> String {
+        let entries = self.parents.iter().map(|(id, parents)| format!("({id:?}, &{parents:?})"));
+        format!("{}, {:?}, {:?}", slice(entries), self.x, self.y)
+    }
+}
+
+#[derive(Deserialize)]
+struct SpanShiftInput {
+    spans: Vec<(usize, usize)>,
+    start: usize,
+    end: usize,
+    new_length: usize,
+}
+
+impl Input for SpanShiftInput {
+    const NAME: &str = "spanshift";
+
+    fn arguments(&self) -> String {
+        format!("&{:?}, {:?}, {}", self.spans, (self.start, self.end), self.new_length)
+    }
+}
+
+#[derive(Deserialize)]
+struct Fixture<I> {
+    source: String,
+    cases: Vec<Case<I>>,
+}
+
+#[derive(Deserialize)]
+struct Case<I> {
+    variant: Option<u32>,
+    name: String,
+    expected: Value,
+    #[serde(flatten)]
+    input: I,
+}
+
+impl<I> Case<I> {
+    /// A function name that is not in `taken` yet.
+    fn test_name(&self, taken: &mut HashSet<String>) -> String {
+        let prefix = self.variant.map_or("case".to_owned(), |variant| format!("v{variant}"));
+        let words = self.name.split(|c: char| !c.is_ascii_alphanumeric());
+        let words: Vec<_> = [&*prefix].into_iter().chain(words.filter(|w| !w.is_empty())).collect();
+        let stem = words.join("_").to_ascii_lowercase();
+        let mut names = [stem.clone()].into_iter().chain((2..).map(|n| format!("{stem}_{n}")));
+        names.find(|name| taken.insert(name.clone())).expect("the names are endless")
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let fresh =
+        [sync::<BlameInput>(args)?, sync::<MergeBaseInput>(args)?, sync::<SpanShiftInput>(args)?];
+    ensure!(!fresh.contains(&false), "run `cargo xtask fixtures` and commit the result");
+    Ok(())
+}
+
+/// Brings one crate's tests up to date, or only looks. Returns whether they now are.
+fn sync<I: Input>(args: &Args) -> Result<bool> {
+    let source = format!("fixtures/{}.json", I::NAME);
+    let target = format!("crates/{}-core/tests/seed/cases.rs", I::NAME);
+    let json = fs::read_to_string(workspace().join(&source)).context(source.clone())?;
+    let fixture: Fixture<I> =
+        serde_json::from_str(json.trim_start_matches('\u{feff}')).context(source.clone())?;
+    let code = rustfmt(&generate(&fixture, &source)?)?;
+
+    let path = workspace().join(&target);
+    if fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(code.lines())) {
+        println!("{target}: {} cases, up to date", fixture.cases.len());
+    } else if args.check {
+        println!("{target}: stale");
+        return Ok(false);
+    } else {
+        fs::write(&path, code).context(target.clone())?;
+        println!("{target}: {} cases, written", fixture.cases.len());
+    }
+    Ok(true)
+}
+
+fn generate<I: Input>(fixture: &Fixture<I>, source: &str) -> Result<String> {
+    let mut code = format!(
+        "// @generated by `cargo xtask fixtures` from {source}. Edit that file, not this one.\n\
+         // Source of the cases: {}\n\nuse super::*;\n",
+        fixture.source.replace(['\r', '\n'], " "),
+    );
+    let mut taken = HashSet::new();
+    for case in &fixture.cases {
+        let expected = literal(&case.expected.to_string());
+        writeln!(code, "\n#[test]\nfn {}() {{", case.test_name(&mut taken))?;
+        writeln!(code, "    let actual = run({});", case.input.arguments())?;
+        writeln!(code, "    insta::assert_snapshot!(actual, @{expected});")?;
+        writeln!(code, "    assert_eq!(actual, {expected});\n}}")?;
+    }
+    Ok(code)
+}
+
+fn slice(items: impl Iterator<Item = String>) -> String {
+    format!("&[{}]", items.collect::<Vec<_>>().join(", "))
+}
+
+/// A Rust literal, raw where that is easier to read.
+fn literal(text: &str) -> String {
+    if text.contains('"') && text.is_ascii() && !text.contains("\"#") {
+        format!("r#\"{text}\"#")
+    } else {
+        format!("{text:?}")
+    }
+}
+
+fn rustfmt(code: &str) -> Result<String> {
+    let mut command = Command::new("rustfmt");
+    command.current_dir(workspace()).arg("--edition=2024");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().context("cannot run rustfmt")?;
+    child.stdin.take().expect("it was piped").write_all(code.as_bytes())?;
+    let output = child.wait_with_output()?;
+    ensure!(output.status.success(), "rustfmt refused the generated tests");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_gives_a_test_of_its_own() {
+        let case = |name| {
+            serde_json::json!({
+                "name": name, "spans": [], "start": 0, "end": 0, "new_length": 0, "expected": []
+            })
+        };
+        let cases = ["fn", "FN!", "fn 2", "日本"].map(case);
+        let json = serde_json::json!({"source": "a\nb", "cases": cases});
+        let fixture: Fixture<SpanShiftInput> = serde_json::from_value(json).unwrap();
+        let code = generate(&fixture, "f.json").unwrap();
+        let names: Vec<_> = code.lines().filter_map(|line| line.strip_prefix("fn ")).collect();
+        assert_eq!(names, ["case_fn() {", "case_fn_2() {", "case_fn_2_2() {", "case() {"]);
+    }
 }
