@@ -1,5 +1,6 @@
 //! Splitting text into lines. A line includes its `\n`; the last one may lack it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// The longest text that can be diffed, which is git's limit too. It keeps every line number and
@@ -20,7 +21,7 @@ pub(crate) fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(crate) struct Lines<'a> {
     text: &'a [u8],
     /// Where each line starts, and then where the text ends.
-    bounds: Vec<u32>,
+    bounds: Cow<'a, [u32]>,
 }
 
 impl<'a> Lines<'a> {
@@ -31,7 +32,13 @@ impl<'a> Lines<'a> {
         if text.last().is_some_and(|&byte| byte != b'\n') {
             bounds.push(text.len() as u32);
         }
-        Self { text, bounds }
+        Self { text, bounds: bounds.into() }
+    }
+
+    /// Lines whose bounds are known: where each starts, and then where the text ends.
+    #[cfg(feature = "git")]
+    pub(super) fn with_bounds(text: &'a [u8], bounds: &'a [u32]) -> Self {
+        Self { text, bounds: bounds.into() }
     }
 
     pub(crate) fn len(&self) -> u32 {

@@ -27,6 +27,8 @@ mod slide;
 #[cfg(test)]
 mod tests;
 mod text;
+#[cfg(feature = "git")]
+mod tokenized;
 
 pub use algorithm::{Algorithm, UnknownAlgorithm};
 pub(crate) use differ::{Differ, Side};
@@ -37,3 +39,5 @@ pub(crate) use layout::relaid_lines;
 pub(crate) use lines::{Lines, MAX_TEXT_LEN, split_lines};
 pub(crate) use scan::{common_prefix, common_suffix};
 pub(crate) use text::{TextOptions, common_tail, diff_texts};
+#[cfg(feature = "git")]
+pub(crate) use tokenized::Tokenized;

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
+
 use super::ObjectId;
 
 /// Why work on a repository failed.
@@ -65,6 +67,19 @@ pub enum Error {
         /// The top of the work tree, or the git directory if there is none.
         root: PathBuf,
     },
+
+    /// A commit has no file at a path.
+    #[error("no such path {} in {commit}", path.as_bstr())]
+    NoSuchPath {
+        /// The path, from the top of the tree.
+        path: Vec<u8>,
+        /// The commit.
+        commit: ObjectId,
+    },
+
+    /// A reverse blame along first parents does not start at a first parent of its one end.
+    #[error("--reverse --first-parent together require range along first-parent chain")]
+    NotAlongFirstParents,
 
     /// An object is not in the repository.
     #[error("object {id} is missing; `git fsck` lists what else is")]

@@ -10,6 +10,7 @@
 //! # Ok::<(), textmerge::git::Error>(())
 //! ```
 
+mod blame;
 mod config;
 mod error;
 mod id;
@@ -19,6 +20,7 @@ mod revision;
 #[allow(dead_code, unused_imports)]
 mod store;
 
+pub use blame::{BlameHunk, BlameOptions, BlameStart, PreparedBlame, Uncommitted};
 pub use config::Config;
 pub use error::Error;
 pub use id::ObjectId;

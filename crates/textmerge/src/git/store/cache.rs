@@ -1,52 +1,58 @@
-//! Recently rebuilt objects, so that a delta's base is at hand.
+//! A cache with a budget of bytes.
 
 use std::collections::VecDeque;
+use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::Object;
-
-/// An entry's place: the number of its pack, and its offset there.
-pub(super) type Key = (u32, u64);
-
-/// Evicts in order of arrival, but gives an object that was used since a second round.
-#[derive(Default)]
-pub(super) struct Cache {
-    objects: HashMap<Key, (Object, bool)>,
-    order: VecDeque<Key>,
+/// Evicts in order of arrival, but gives a value that was used since a second round.
+pub(crate) struct Cache<K, V> {
+    slots: HashMap<K, Slot<V>>,
+    order: VecDeque<K>,
     bytes: usize,
     pub(super) budget: usize,
 }
 
-impl Cache {
-    /// What an entry costs beside its object's bytes.
+struct Slot<V> {
+    value: V,
+    bytes: usize,
+    used: bool,
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
+    /// What a slot costs beside its value's bytes.
     const OVERHEAD: usize = 128;
 
-    pub(super) fn get(&mut self, key: Key) -> Option<Object> {
-        let (object, used) = self.objects.get_mut(&key)?;
-        *used = true;
-        Some(object.clone())
+    /// So many values stay however large they are: the next version of a huge file needs the last.
+    const FEWEST: usize = 3;
+
+    pub(crate) fn new(budget: usize) -> Self {
+        Self { slots: HashMap::default(), order: VecDeque::new(), bytes: 0, budget }
     }
 
-    /// Adds an object that is not there yet. The newest stays even if it alone is over budget,
-    /// because the next version of a huge file is probably a delta against it.
-    pub(super) fn insert(&mut self, key: Key, object: Object) {
-        self.bytes += object.data.len() + Self::OVERHEAD;
+    pub(crate) fn get(&mut self, key: &K) -> Option<V> {
+        let slot = self.slots.get_mut(key)?;
+        slot.used = true;
+        Some(slot.value.clone())
+    }
+
+    /// Adds a value of `bytes` under a key that is not there yet.
+    pub(crate) fn insert(&mut self, key: K, value: V, bytes: usize) {
+        let bytes = bytes + Self::OVERHEAD;
+        self.bytes += bytes;
         while self.bytes > self.budget
+            && self.order.len() >= Self::FEWEST
             && let Some(oldest) = self.order.pop_front()
         {
-            match self.objects.get_mut(&oldest) {
-                Some((_, used @ true)) => {
-                    *used = false;
+            match self.slots.get_mut(&oldest) {
+                Some(slot) if slot.used => {
+                    slot.used = false;
                     self.order.push_back(oldest);
                 }
-                _ => {
-                    let evicted = self.objects.remove(&oldest);
-                    self.bytes -= evicted.map_or(0, |(old, _)| old.data.len() + Self::OVERHEAD);
-                }
+                _ => self.bytes -= self.slots.remove(&oldest).map_or(0, |slot| slot.bytes),
             }
         }
-        self.objects.insert(key, (object, false));
+        self.slots.insert(key.clone(), Slot { value, bytes, used: false });
         self.order.push_back(key);
     }
 }

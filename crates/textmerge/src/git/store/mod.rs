@@ -23,6 +23,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(crate) use bloom::BloomKey;
+pub(crate) use cache::Cache;
 pub(crate) use commits::{CommitIndex, Commits};
 pub(crate) use overrides::{Grafts, parse_grafts};
 pub(crate) use reader::{Bytes, Object, Reader};

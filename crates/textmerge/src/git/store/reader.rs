@@ -24,7 +24,8 @@ pub(crate) struct Object {
 /// What a reader keeps between reads. It goes back to the store for the next reader.
 pub(super) struct Scratch {
     /// Trees and commits have a cache of their own, so that large blobs do not push them out.
-    caches: [Cache; 2],
+    /// The key is the number of a pack, and an offset in it.
+    caches: [Cache<(u32, u64), Object>; 2],
     decoder: Decoder,
     delta: Vec<u8>,
 }
@@ -32,7 +33,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new() -> Self {
         let decoder = Decoder::new(sirocco::Format::Zlib);
-        Self { caches: Default::default(), decoder, delta: Vec::new() }
+        Self { caches: [Cache::new(0), Cache::new(0)], decoder, delta: Vec::new() }
     }
 }
 
@@ -72,6 +73,13 @@ impl<'a> Reader<'a> {
         fallback.ignore_replacements = true;
         let (commits, scratch) = (store.commits(), Some(scratch));
         Self { store, commits, scratch, fallback, last_pack: 0, trail: Trail::default() }
+    }
+
+    /// Another reader that numbers commits as this one does.
+    pub(crate) fn sibling(&self) -> Self {
+        let mut sibling = self.store.reader();
+        sibling.commits = self.commits.clone();
+        sibling
     }
 
     pub(crate) fn store(&self) -> &'a Store {
@@ -137,7 +145,7 @@ impl<'a> Reader<'a> {
         let mut deltas = smallvec::SmallVec::<[_; 8]>::new();
         let mut at = offset;
         let mut object = loop {
-            if let Some(object) = cache.get((number, at)) {
+            if let Some(object) = cache.get(&(number, at)) {
                 break object;
             }
             let entry = pack.entry(at)?;
@@ -155,7 +163,7 @@ impl<'a> Reader<'a> {
                     let object = Object { kind, data: Arc::new(data) };
                     // A commit is read once, and is seldom a base.
                     if kind != Kind::Commit || !deltas.is_empty() {
-                        cache.insert((number, at), object.clone());
+                        cache.insert((number, at), object.clone(), object.data.len());
                     }
                     break object;
                 }
@@ -164,7 +172,7 @@ impl<'a> Reader<'a> {
         while let Some((at, entry)) = deltas.pop() {
             entry.inflate(decoder, delta)?;
             object.data = Arc::new(delta::apply(&object.data, delta, MAX_TEXT_LEN)?);
-            cache.insert((number, at), object.clone());
+            cache.insert((number, at), object.clone(), object.data.len());
         }
         Ok(object)
     }

@@ -1,0 +1,198 @@
+//! The blame of one file.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use super::history::{Context, GitHistory, walk_error};
+use super::scope::Scope;
+use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
+use crate::diff::{MAX_TEXT_LEN, split_lines};
+use crate::git::store::{Bytes, Reader};
+use crate::git::{Error, ObjectId, Repository};
+
+impl Repository {
+    /// The origin of every line of `path`, in file order. The path is from the top of the tree.
+    ///
+    /// The repository keeps the objects that it decoded, so a second blame is cheaper.
+    ///
+    /// ```no_run
+    /// use textmerge::git::{BlameOptions, Repository};
+    ///
+    /// let repository = Repository::open(".")?;
+    /// let head = repository.resolve_commit("HEAD")?;
+    /// for hunk in repository.blame(head, "README.md", &BlameOptions::default())? {
+    ///     println!("{} lines from line {}: {:.8}", hunk.lines, hunk.start, hunk.commit);
+    /// }
+    /// # Ok::<(), textmerge::git::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchPath`] if the commit has no such file, and others if an object is missing or
+    /// damaged.
+    pub fn blame(
+        &self,
+        start: impl Into<BlameStart>,
+        path: impl AsRef<[u8]>,
+        options: &BlameOptions,
+    ) -> Result<Vec<BlameHunk>, Error> {
+        let blame = self.prepare_blame(start, path, options)?;
+        blame.hunks(std::iter::once(0..blame.line_count()))
+    }
+
+    /// Reads the file to be blamed, so that its text can be shown and its lines chosen.
+    ///
+    /// # Errors
+    ///
+    /// As for [`blame`](Self::blame).
+    pub fn prepare_blame(
+        &self,
+        start: impl Into<BlameStart>,
+        path: impl AsRef<[u8]>,
+        options: &BlameOptions,
+    ) -> Result<PreparedBlame<'_>, Error> {
+        let path: Arc<[u8]> = path.as_ref().into();
+        let store = self.store()?;
+        let (commit, parents, version, text) = match start.into() {
+            BlameStart::Commit(commit) => {
+                let (version, text) = store.read(|reader| committed(reader, commit, &path))?;
+                (commit, Vec::new(), version, text)
+            }
+            BlameStart::Uncommitted(file) => {
+                let hash = store.reader().hash_kind();
+                let id = gix::objs::compute_hash(hash, gix::objs::Kind::Blob, &file.contents);
+                let id = ObjectId(id.map_err(|error| Error::other("cannot hash the text", error))?);
+                let version = Version { id, is_link: file.is_link };
+                (ObjectId(hash.null()), file.parents, version, Arc::new(file.contents))
+            }
+        };
+        if text.len() > MAX_TEXT_LEN {
+            return Err(Error::ObjectTooLarge { id: version.id, size: text.len() as u64 });
+        }
+        let options = options.clone();
+        Ok(PreparedBlame { repository: self, options, commit, parents, path, version, text })
+    }
+}
+
+fn committed(
+    mut reader: Reader<'_>,
+    id: ObjectId,
+    path: &Arc<[u8]>,
+) -> Result<(Version, Bytes), Error> {
+    let commit = reader.commits().index(id);
+    let tree = reader.tree_of(commit)?;
+    let version = reader.entry(tree, path)?.and_then(Version::of);
+    let version = version.ok_or_else(|| Error::NoSuchPath { path: path.to_vec(), commit: id })?;
+    let file = File { commit, path: path.clone(), version };
+    Ok((version, GitHistory::content(&mut reader, &file)?))
+}
+
+/// A file that is ready to be blamed, from [`Repository::prepare_blame`].
+///
+/// Ranges of lines hold indexes from 0. They may come in any order, and overlap.
+pub struct PreparedBlame<'r> {
+    repository: &'r Repository,
+    options: BlameOptions,
+    commit: ObjectId,
+    /// The parents of uncommitted text.
+    parents: Vec<ObjectId>,
+    path: Arc<[u8]>,
+    version: Version,
+    text: Bytes,
+}
+
+impl PreparedBlame<'_> {
+    /// The text that is blamed.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// How many lines the text has. Only `\n` ends one, and the last may lack it.
+    pub fn line_count(&self) -> u32 {
+        split_lines(&self.text).count() as u32
+    }
+
+    /// The origins of `lines`, in file order.
+    ///
+    /// # Errors
+    ///
+    /// If a range is reversed or past the end, or an object is missing or damaged.
+    pub fn hunks(
+        &self,
+        lines: impl IntoIterator<Item = Range<u32>>,
+    ) -> Result<Vec<BlameHunk>, Error> {
+        let lines: Vec<_> = lines.into_iter().collect();
+        self.repository.store()?.read(|reader| {
+            let mut hunks = Vec::new();
+            self.walk(reader, &lines, &mut |hunk| {
+                hunks.push(hunk);
+                ControlFlow::Continue(())
+            })?;
+            blame_core::coalesce(&mut hunks);
+            Ok(hunks)
+        })
+    }
+
+    /// Hands `sink` the origins of `lines` as they are found, until it breaks. They come in the
+    /// pieces and the order of `git blame --incremental`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`hunks`](Self::hunks).
+    pub fn stream(
+        &self,
+        lines: impl IntoIterator<Item = Range<u32>>,
+        mut sink: impl FnMut(BlameHunk) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let lines: Vec<_> = lines.into_iter().collect();
+        let mut sent = 0;
+        self.repository.store()?.read(|reader| {
+            // A walk that starts again without the commit-graph finds the same hunks first.
+            let mut found = 0;
+            self.walk(reader, &lines, &mut |hunk| {
+                found += 1;
+                if found <= sent {
+                    return ControlFlow::Continue(());
+                }
+                sent = found;
+                sink(hunk)
+            })
+        })
+    }
+
+    fn walk(
+        &self,
+        mut reader: Reader<'_>,
+        lines: &[Range<u32>],
+        sink: &mut dyn FnMut(BlameHunk) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let commit = reader.commits().index(self.commit);
+        let file = File { commit, path: self.path.clone(), version: self.version };
+        let scope = Scope::new(&mut reader, &self.options, self.commit, &self.parents)?;
+        let context = Context::new(self.repository, &self.options, scope);
+        let mut history = GitHistory::new(&context, reader);
+        let mut publisher = history.reader.sibling();
+        history.begin(&file, self.text.clone());
+        let mut outcome = Ok(());
+        let sink = |hunk| match context.publish(&mut publisher, hunk) {
+            Ok(hunk) => sink(hunk),
+            Err(error) => {
+                outcome = Err(error);
+                ControlFlow::Break(())
+            }
+        };
+        let options = self.options.for_walk();
+        blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), &options, sink)
+            .map_err(walk_error)?;
+        outcome
+    }
+}
+
+impl std::fmt::Debug for PreparedBlame<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PreparedBlame")
+            .field("commit", &self.commit)
+            .field("path", &bstr::BStr::new(&self.path))
+            .finish_non_exhaustive()
+    }
+}

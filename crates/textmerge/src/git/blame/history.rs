@@ -1,0 +1,292 @@
+//! A git repository as a [`History`].
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use blame_core::{BlameError, Change, History, HunkOf, LinePair, ParentVersions, Sources};
+use smallvec::SmallVec;
+
+use super::scope::Scope;
+use super::sources::SourceFiles;
+use super::texts::Texts;
+use super::{BlameHunk, BlameOptions, File, Version};
+use crate::diff::{self, Hunk, Lines, Tokenized};
+use crate::git::store::{BloomKey, Bytes, CommitIndex, Difference, Entry, Mode, Reader};
+use crate::git::{Error, ObjectId, Repository};
+
+/// What the threads of one blame share.
+pub(super) struct Context<'a> {
+    pub(super) options: &'a BlameOptions,
+    pub(super) scope: Scope,
+    sources: SourceFiles<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(repository: &'a Repository, options: &'a BlameOptions, scope: Scope) -> Self {
+        Self { options, sources: SourceFiles::new(repository, scope.uncommitted), scope }
+    }
+
+    /// A hunk as callers get it: with object names, and git's marks of a boundary.
+    pub(super) fn publish(
+        &self,
+        reader: &mut Reader<'_>,
+        mut hunk: HunkOf<GitHistory<'_>>,
+    ) -> Result<BlameHunk, Error> {
+        hunk.boundary = self.scope.is_outside(reader, hunk.commit)?
+            || !self.options.show_root && self.scope.is_root(reader, hunk.commit)?;
+        Ok(hunk.map_commits(|commit| reader.commits().id(commit)))
+    }
+}
+
+/// One thread's view of the history.
+pub(super) struct GitHistory<'a> {
+    context: &'a Context<'a>,
+    pub(super) reader: Reader<'a>,
+    texts: Texts,
+    /// The blamed file and its text, which for uncommitted text is nowhere else.
+    blamed: Option<(File, Bytes)>,
+    /// The last commit whose parents were listed, and its first, if Bloom filters speak of the two.
+    filtered_edge: Option<(CommitIndex, CommitIndex)>,
+    bloom_keys: Vec<(Arc<[u8]>, BloomKey)>,
+}
+
+impl<'a> GitHistory<'a> {
+    pub(super) fn new(context: &'a Context<'a>, reader: Reader<'a>) -> Self {
+        let texts = Texts::new(context.options);
+        Self { context, reader, texts, blamed: None, filtered_edge: None, bloom_keys: Vec::new() }
+    }
+
+    /// Turns to `file`, whose text is `bytes`, and forgets the lines of the file before.
+    pub(super) fn begin(&mut self, file: &File, bytes: Bytes) {
+        if self.blamed.replace((file.clone(), bytes)).is_some() {
+            self.texts = Texts::new(self.context.options);
+        }
+    }
+
+    /// What is blamed of `file`.
+    pub(super) fn content(reader: &mut Reader<'_>, file: &File) -> Result<Bytes, Error> {
+        reader.blob(file.version.id)
+    }
+
+    fn text(&mut self, file: &File, similar: Option<&Tokenized>) -> Result<Arc<Tokenized>, Error> {
+        self.texts.get((file.version.id, None), similar, || match &self.blamed {
+            Some((blamed, bytes)) if blamed == file => Ok(bytes.clone()),
+            _ => Self::content(&mut self.reader, file),
+        })
+    }
+
+    fn both_texts(&mut self, old: &File, new: &File) -> Result<[Arc<Tokenized>; 2], Error> {
+        let new = self.text(new, None)?;
+        Ok([self.text(old, Some(&new))?, new])
+    }
+
+    fn entry(&mut self, commit: CommitIndex, path: &[u8]) -> Result<Option<Entry>, Error> {
+        let tree = self.reader.tree_of(commit)?;
+        self.reader.entry(tree, path)
+    }
+
+    fn is_ruled_out(&mut self, file: &File, parent: CommitIndex) -> bool {
+        if self.filtered_edge != Some((file.commit, parent)) {
+            return false;
+        }
+        let known = self.bloom_keys.iter().position(|(path, _)| Arc::ptr_eq(path, &file.path));
+        let nth = known.unwrap_or_else(|| {
+            self.bloom_keys.truncate(7);
+            self.bloom_keys.insert(0, (file.path.clone(), BloomKey::new(&file.path)));
+            0
+        });
+        self.reader.commits().is_unchanged(file.commit, &self.bloom_keys[nth].1)
+    }
+
+    fn weigh(&mut self, blamed: &File) -> Result<(), Error> {
+        if !self.texts.is_weighed(blamed) {
+            let text = self.text(blamed, None)?;
+            self.texts.weigh(blamed, text);
+        }
+        Ok(())
+    }
+
+    fn pair_lines(
+        &mut self,
+        [old, new]: [&File; 2],
+        changes: &[Change],
+        pairs: &mut Vec<LinePair>,
+        matcher: impl FnOnce(&Lines<'_>, &Lines<'_>, &[Hunk]) -> Vec<(u32, u32)>,
+    ) -> Result<(), Error> {
+        let [old, new] = self.both_texts(old, new)?;
+        let hunks: Vec<_> =
+            changes.iter().cloned().map(|Change { old, new }| Hunk { old, new }).collect();
+        let found = matcher(&old.lines(), &new.lines(), &hunks);
+        pairs.extend(found.into_iter().map(|(new, old)| LinePair { new, old }));
+        Ok(())
+    }
+}
+
+impl History for GitHistory<'_> {
+    type Commit = CommitIndex;
+    type Path = Arc<[u8]>;
+    type Version = Version;
+    type Error = Error;
+
+    #[inline]
+    fn parents(
+        &mut self,
+        commit: &CommitIndex,
+        parents: &mut Vec<CommitIndex>,
+    ) -> Result<(), Error> {
+        let are_recorded = self.context.scope.next(&mut self.reader, *commit, parents)?;
+        self.filtered_edge =
+            parents.first().filter(|_| are_recorded).map(|&first| (*commit, first));
+        Ok(())
+    }
+
+    #[inline]
+    fn time(&mut self, commit: &CommitIndex) -> Result<i64, Error> {
+        let time = self.context.scope.time(&mut self.reader, *commit)?;
+        Ok(if self.context.scope.is_reverse() { -time } else { time })
+    }
+
+    fn version(
+        &mut self,
+        commit: &CommitIndex,
+        path: &Arc<[u8]>,
+    ) -> Result<Option<Version>, Error> {
+        Ok(self.entry(*commit, path)?.and_then(Version::of))
+    }
+
+    fn line_count(&mut self, file: &File) -> Result<u32, Error> {
+        Ok(self.text(file, None)?.len())
+    }
+
+    fn diff(&mut self, old: &File, new: &File, changes: &mut Vec<Change>) -> Result<(), Error> {
+        let [old, new] = self.both_texts(old, new)?;
+        self.texts.diff(&old, &new, 0..new.len(), changes);
+        Ok(())
+    }
+
+    #[inline]
+    fn version_in_parent(
+        &mut self,
+        file: &File,
+        parent: &CommitIndex,
+    ) -> Result<Option<Version>, Error> {
+        if self.is_ruled_out(file, *parent) {
+            return Ok(Some(file.version));
+        }
+        Ok(file.version.predecessor(self.entry(*parent, &file.path)?))
+    }
+
+    fn renamed_from(&mut self, file: &File, parent: &CommitIndex) -> Result<Option<File>, Error> {
+        // A file that was a link or a submodule has changed its type, and is no rename.
+        if !self.context.options.follow_renames
+            || self.entry(*parent, &file.path)?.is_some_and(|entry| entry.mode != Mode::Tree)
+        {
+            return Ok(None);
+        }
+        let sources = self.context.sources.deleted(&mut self.reader, (file.commit, *parent))?;
+        let uncommitted =
+            self.blamed.as_ref().filter(|_| file.commit == self.context.scope.uncommitted);
+        let text = |reader: &mut Reader<'_>| match uncommitted {
+            Some((_, bytes)) => Ok(bytes.clone()),
+            None => reader.blob(file.version.id),
+        };
+        let source = sources.find(&mut self.reader, &file.path, file.version.entry(), text)?;
+        Ok(source.and_then(|(path, entry)| file_at(*parent, path, entry)))
+    }
+
+    #[inline]
+    fn is_boundary(&mut self, commit: &CommitIndex) -> Result<bool, Error> {
+        let scope = &self.context.scope;
+        Ok(!scope.is_reverse() && scope.is_outside(&mut self.reader, *commit)?)
+    }
+
+    fn changed_files(
+        &mut self,
+        commit: &CommitIndex,
+        parents: &[CommitIndex],
+        report: &mut dyn FnMut(Arc<[u8]>, &ParentVersions<Self>),
+    ) -> Result<bool, Error> {
+        let new = self.reader.tree_of(*commit)?;
+        let olds = parents.iter().map(|&parent| self.reader.tree_of(parent).map(Some));
+        let olds = olds.collect::<Result<SmallVec<[Option<ObjectId>; 2]>, _>>()?;
+        let mut visit = |Difference { path, new, old }: Difference<'_>| {
+            if let Some(new) = new.and_then(Version::of) {
+                let old: SmallVec<[_; 2]> = old.iter().map(|&old| new.predecessor(old)).collect();
+                report(path.into(), &old);
+            }
+            ControlFlow::Continue(())
+        };
+        Ok(self.reader.diff_many(&olds, Some(new), &mut visit)?.is_continue())
+    }
+
+    fn reformatted_lines(
+        &mut self,
+        old: &File,
+        new: &File,
+        changes: &[Change],
+        pairs: &mut Vec<LinePair>,
+    ) -> Result<(), Error> {
+        self.pair_lines([old, new], changes, pairs, |old_lines, new_lines, hunks| {
+            diff::relaid_lines(&new.path, old_lines, new_lines, hunks)
+        })
+    }
+
+    fn is_ignored(&mut self, commit: &CommitIndex) -> bool {
+        self.context.scope.ignored.contains(commit)
+    }
+
+    fn similar_lines(
+        &mut self,
+        old: &File,
+        new: &File,
+        changes: &[Change],
+        pairs: &mut Vec<LinePair>,
+    ) -> Result<(), Error> {
+        self.pair_lines([old, new], changes, pairs, diff::similar_lines)
+    }
+
+    fn weight(&mut self, blamed: &File, lines: Range<u32>) -> Result<u64, Error> {
+        self.weigh(blamed)?;
+        Ok(self.texts.weight(lines))
+    }
+
+    fn diff_excerpt(
+        &mut self,
+        source: &File,
+        blamed: &File,
+        lines: Range<u32>,
+        threshold: u64,
+        changes: &mut Vec<Change>,
+    ) -> Result<bool, Error> {
+        self.weigh(blamed)?;
+        let source = self.text(source, None)?;
+        Ok(self.texts.diff_excerpt(&source, lines, threshold, changes))
+    }
+
+    fn copy_sources(
+        &mut self,
+        commit: &CommitIndex,
+        parent: &CommitIndex,
+        which: Sources,
+        files: &mut Vec<File>,
+    ) -> Result<(), Error> {
+        let sources =
+            self.context.sources.for_copies(&mut self.reader, (*commit, *parent), which)?;
+        files
+            .extend(sources.into_iter().filter_map(|(path, entry)| file_at(*parent, &path, entry)));
+        Ok(())
+    }
+}
+
+/// The file that `entry` is, unless it is a folder or a submodule.
+pub(super) fn file_at(commit: CommitIndex, path: &[u8], entry: Entry) -> Option<File> {
+    Some(File { commit, path: path.into(), version: Version::of(entry)? })
+}
+
+/// The walk's error as one of ours.
+pub(super) fn walk_error(error: BlameError<Error>) -> Error {
+    match error {
+        BlameError::History(error) => error,
+        other => Error::other("cannot blame", other),
+    }
+}

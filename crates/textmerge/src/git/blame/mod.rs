@@ -1,0 +1,43 @@
+//! Blame of a file or a whole tree: `blame-core` on a git repository.
+
+mod file;
+mod history;
+mod options;
+mod scope;
+mod sources;
+mod texts;
+
+use std::sync::Arc;
+
+pub use file::PreparedBlame;
+pub use options::{BlameOptions, BlameStart, Uncommitted};
+
+use super::ObjectId;
+use super::store::{CommitIndex, Entry, Mode};
+
+/// Consecutive lines that one commit wrote. Paths are from the top of the tree.
+pub type BlameHunk = blame_core::Hunk<ObjectId, Arc<[u8]>>;
+
+type File = blame_core::File<CommitIndex, Arc<[u8]>, Version>;
+
+/// The content of a file or a link. Whether it is executable makes no difference to blame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Version {
+    id: ObjectId,
+    is_link: bool,
+}
+
+impl Version {
+    fn of(entry: Entry) -> Option<Self> {
+        entry.mode.is_blob().then_some(Self { id: entry.id, is_link: entry.mode == Mode::Link })
+    }
+
+    fn entry(self) -> Entry {
+        Entry { mode: if self.is_link { Mode::Link } else { Mode::File }, id: self.id }
+    }
+
+    /// The version that `old` is, if it is of the same type. A file does not descend from a link.
+    fn predecessor(self, old: Option<Entry>) -> Option<Self> {
+        old.and_then(Self::of).filter(|old| old.is_link == self.is_link)
+    }
+}
