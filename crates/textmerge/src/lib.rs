@@ -8,5 +8,6 @@ mod atomic;
 pub mod diff;
 #[cfg(feature = "git")]
 pub mod git;
+pub mod merge;
 
 pub use atomic::write_atomically;

@@ -41,7 +41,7 @@ impl Hunk {
     }
 
     /// Drops the tokens that both sides start with, then those that both end with.
-    pub(super) fn trimmed(&self, old: &[Token], new: &[Token]) -> Self {
+    pub(crate) fn trimmed(&self, old: &[Token], new: &[Token]) -> Self {
         let (old, new) = self.slices(old, new);
         let head = super::common_prefix(old, new);
         let tail = super::common_suffix(&old[head..], &new[head..]) as u32;

@@ -27,7 +27,6 @@ mod slide;
 #[cfg(test)]
 mod tests;
 mod text;
-#[cfg(feature = "git")]
 mod tokenized;
 
 pub use algorithm::{Algorithm, UnknownAlgorithm};
@@ -39,5 +38,4 @@ pub(crate) use layout::relaid_lines;
 pub(crate) use lines::{Lines, MAX_TEXT_LEN, split_lines};
 pub(crate) use scan::{common_prefix, common_suffix};
 pub(crate) use text::{TextOptions, common_tail, diff_texts};
-#[cfg(feature = "git")]
-pub(crate) use tokenized::Tokenized;
+pub(crate) use tokenized::{Tokenized, tokenize};

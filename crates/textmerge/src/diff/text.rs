@@ -1,6 +1,6 @@
 //! Diffing two texts the way `git blame` does.
 
-use super::{Algorithm, Differ, Hunk, Interner, Lines, Side, Whitespace, common_suffix};
+use super::{Algorithm, Differ, Hunk, Whitespace, common_suffix, tokenize};
 
 /// The settings of [`diff_texts`]. The default is blame's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,18 +29,6 @@ pub(crate) fn common_tail(old: &[u8], new: &[u8]) -> usize {
 
 /// The hunks that `git blame` and `git diff -U0` see between two texts, in lines.
 pub(crate) fn diff_texts(old: &[u8], new: &[u8], options: TextOptions) -> Vec<Hunk> {
-    let tail = common_tail(old, new);
-    let [old, new] = [old, new].map(|text| Lines::new(&text[..text.len() - tail]));
-    let mut interner = Interner::with_capacity(options.whitespace, old.len() as usize);
-    let [old_tokens, new_tokens] = [&old, &new].map(|lines| interner.intern_all(lines.iter()));
-    let mut differ = Differ::default();
-    if options.indent_heuristic {
-        let line = |side, index| match side {
-            Side::Old => old.line(index),
-            Side::New => new.line(index),
-        };
-        differ.diff_by_indent(&old_tokens, &new_tokens, options.algorithm, line).to_vec()
-    } else {
-        differ.diff(&old_tokens, &new_tokens, options.algorithm).to_vec()
-    }
+    let (old, [new]) = tokenize(old, [new], options.whitespace);
+    old.diff(&new, 0..new.len(), options, &mut Differ::default()).to_vec()
 }

@@ -1,31 +1,30 @@
 //! A text with the token of each line, made cheaply from another version of it.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::{Differ, Hunk, Interner, Lines, Side, TextOptions, Token, common_prefix, common_tail};
+use super::{
+    Differ, Hunk, Interner, Lines, Side, TextOptions, Token, Whitespace, common_prefix, common_tail,
+};
 
 /// A text of at most [`MAX_TEXT_LEN`](super::MAX_TEXT_LEN) bytes, ready to be diffed against
-/// others from the same [`Interner`].
-#[derive(Debug)]
-pub(crate) struct Tokenized {
-    bytes: Arc<Vec<u8>>,
+/// others from the same [`Interner`]. `B` shares or borrows the bytes.
+#[derive(Debug, Clone)]
+pub(crate) struct Tokenized<B = Arc<Vec<u8>>> {
+    bytes: B,
     /// Where each line starts, and then where the text ends.
     bounds: Vec<u32>,
     tokens: Vec<Token>,
 }
 
-impl Tokenized {
+impl<B: Deref<Target: AsRef<[u8]>>> Tokenized<B> {
     /// Tokenizes `bytes`, copying the tokens of whatever runs of lines it shares with `similar`.
     ///
     /// Comparing bytes is many times faster than hashing them, and versions of a file share almost
     /// all of theirs. The result does not depend on `similar`.
-    pub(crate) fn new(
-        bytes: Arc<Vec<u8>>,
-        similar: Option<&Self>,
-        interner: &mut Interner,
-    ) -> Self {
-        let lines = similar.map_or(bytes.len() / 32, |similar| similar.tokens.len()) + 32;
+    pub(crate) fn new(bytes: B, similar: Option<&Self>, interner: &mut Interner) -> Self {
+        let lines =
+            similar.map_or((*bytes).as_ref().len() / 32, |similar| similar.tokens.len()) + 32;
         let mut text =
             Self { bytes, bounds: Vec::with_capacity(lines), tokens: Vec::with_capacity(lines) };
         text.bounds.push(0);
@@ -40,7 +39,7 @@ impl Tokenized {
                 }
             }
             let start = text.bounds[text.tokens.len()] as usize;
-            let Some(line) = super::split_lines(&text.bytes[start..]).next() else { return text };
+            let Some(line) = super::split_lines(&text.bytes()[start..]).next() else { return text };
             let known = interner.len();
             let token = interner.intern(line);
             text.bounds.push((start + line.len()) as u32);
@@ -62,12 +61,12 @@ impl Tokenized {
     fn copy_run(&mut self, other: &Self, first: usize) -> usize {
         let (own_start, start) = (self.bounds[self.tokens.len()], other.bounds[first]);
         let shared =
-            common_prefix(&self.bytes[own_start as usize..], &other.bytes[start as usize..]);
+            common_prefix(&self.bytes()[own_start as usize..], &other.bytes()[start as usize..]);
         let ends = &other.bounds[first + 1..];
         let mut ends = &ends[..ends.partition_point(|&end| end <= start + shared as u32)];
         // A last line without a line end may be only the start of ours.
         if let [whole @ .., last] = ends
-            && other.bytes[*last as usize - 1] != b'\n'
+            && other.bytes()[*last as usize - 1] != b'\n'
         {
             ends = whole;
         }
@@ -77,8 +76,12 @@ impl Tokenized {
         first + ends.len()
     }
 
+    pub(crate) fn bytes(&self) -> &[u8] {
+        (*self.bytes).as_ref()
+    }
+
     pub(crate) fn lines(&self) -> Lines<'_> {
-        Lines::with_bounds(&self.bytes, &self.bounds)
+        Lines::with_bounds(self.bytes(), &self.bounds)
     }
 
     pub(crate) fn tokens(&self) -> &[Token] {
@@ -91,7 +94,7 @@ impl Tokenized {
 
     /// How many bytes it holds.
     pub(crate) fn memory(&self) -> usize {
-        self.bytes.len() + 8 * self.tokens.len()
+        self.bytes().len() + 8 * self.tokens.len()
     }
 
     /// What [`diff_texts`](super::diff_texts) gives from this text to the lines `part` of `new`.
@@ -103,7 +106,7 @@ impl Tokenized {
         differ: &'d mut Differ,
     ) -> &'d [Hunk] {
         let (old_lines, new_lines) = (self.lines(), new.lines());
-        let kept = self.bytes.len() - common_tail(&self.bytes, new_lines.slice(part.clone()));
+        let kept = self.bytes().len() - common_tail(self.bytes(), new_lines.slice(part.clone()));
         let old_len = self.bounds.partition_point(|&start| (start as usize) < kept);
         let cut = self.tokens.len() - old_len;
         let old_tokens = &self.tokens[..old_len];
@@ -118,10 +121,24 @@ impl Tokenized {
     }
 }
 
+/// Tokenizes `model` and some other versions of it.
+pub(crate) fn tokenize<'a, const N: usize>(
+    model: &'a [u8],
+    others: [&'a [u8]; N],
+    whitespace: Whitespace,
+) -> (Tokenized<&'a [u8]>, [Tokenized<&'a [u8]>; N]) {
+    // Past this the table grows on demand, since a long text may have few distinct lines.
+    let lines = memchr::memchr_iter(b'\n', model).count().min(1 << 16);
+    let mut interner = Interner::with_capacity(whitespace, lines);
+    let model = Tokenized::new(model, None, &mut interner);
+    let others = others.map(|text| Tokenized::new(text, Some(&model), &mut interner));
+    (model, others)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diff::{Whitespace, diff_texts, split_lines};
+    use crate::diff::{diff_texts, split_lines};
 
     #[test]
     fn reuse_changes_neither_tokens_nor_diffs() {
@@ -129,7 +146,7 @@ mod tests {
         for whitespace in [Whitespace::Exact, Whitespace::Ignore] {
             let options = TextOptions { whitespace, ..TextOptions::default() };
             let mut interner = Interner::new(whitespace);
-            let mut old = Tokenized::new(Arc::default(), None, &mut interner);
+            let mut old = Tokenized::new(Arc::<Vec<u8>>::default(), None, &mut interner);
             for _ in 0..400 {
                 let mut bytes = old.bytes.to_vec();
                 for _ in 0..rng.usize(0..4) {

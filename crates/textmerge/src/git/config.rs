@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use bstr::{BString, ByteSlice};
 
 use super::Error;
+use crate::merge::Style;
 
 /// The settings in force, from [`Repository::config`](super::Repository::config) or
 /// [`OpenOptions::load_config`](super::OpenOptions::load_config).
@@ -70,6 +71,22 @@ impl Config {
     pub fn program(&self, key: &str) -> Option<OsString> {
         let command = self.0.string_filter(key, gix::config::section::is_trusted)?;
         Some(command.to_os_str_lossy().into_owned())
+    }
+
+    /// The style that `merge.conflictStyle` names.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidConfig`] if it names none.
+    pub fn conflict_style(&self) -> Result<Option<Style>, Error> {
+        const KEY: &str = "merge.conflictStyle";
+        let style = |name: Vec<u8>| match &name[..] {
+            b"merge" => Ok(Style::Merge),
+            b"diff3" => Ok(Style::Diff3),
+            b"zdiff3" => Ok(Style::ZealousDiff3),
+            _ => Err(self.invalid(KEY, "conflict style")),
+        };
+        self.bytes(KEY).map(style).transpose()
     }
 
     fn invalid(&self, key: &str, expected: &'static str) -> Error {

@@ -11,6 +11,7 @@
 //! ```
 
 mod blame;
+mod blob;
 mod config;
 mod error;
 mod id;

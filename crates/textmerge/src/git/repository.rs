@@ -10,7 +10,7 @@ use super::open::real_path;
 use super::store::Store;
 use super::{Config, Error, OpenOptions};
 
-/// An open git repository. It is only ever read, and threads can share it.
+/// An open git repository, which threads can share.
 pub struct Repository {
     gix: gix::ThreadSafeRepository,
     config: Config,

@@ -1,4 +1,6 @@
 //! Integration tests of the library and the command, one module a topic.
 
+mod merge;
+mod merge_file;
 mod repository;
 mod support;

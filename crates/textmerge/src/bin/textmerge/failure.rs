@@ -37,6 +37,11 @@ impl Failure {
         Self { status, message: Some(format!("error: {message}")) }
     }
 
+    /// The same status with no message, for `--quiet`.
+    pub(crate) fn silenced(self) -> Self {
+        Self { message: None, ..self }
+    }
+
     pub(crate) fn report(self) -> ExitCode {
         if let Some(message) = self.message {
             // With standard error closed too, the status is all that is left to say it.

@@ -2,6 +2,8 @@
 
 mod failure;
 mod globals;
+mod merge_file;
+mod merge_flags;
 
 use std::process::ExitCode;
 
@@ -21,11 +23,15 @@ struct Cli {
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {}
+enum Command {
+    MergeFile(merge_file::Args),
+}
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
     globals.enter_directory()?;
-    match command {}
+    match command {
+        Command::MergeFile(args) => merge_file::run(&args, &globals),
+    }
 }
 
 fn main() -> ExitCode {

@@ -1,0 +1,38 @@
+//! Three-way merge of texts, with the results of `git merge-file`.
+//!
+//! [`Merge`] divides three texts into [`Region`]s, and [`Merge::render`] writes those out, with
+//! conflict markers or without. To merge two revisions of a history, and keep their authors and
+//! annotations, see `document`.
+//!
+//! ```
+//! use textmerge::merge::{Merge, MergeOptions, RegionKind, RenderOptions};
+//!
+//! let base = b"tea\nmilk\nsugar\n";
+//! let ours = b"coffee\nmilk\nsugar\n";
+//! let theirs = b"tea\nmilk\nhoney\n";
+//! let merge = Merge::new(base, ours, theirs, &MergeOptions::default())?;
+//!
+//! let kinds: Vec<_> = merge.regions().map(|region| region.kind).collect();
+//! assert_eq!(kinds, [RegionKind::Ours, RegionKind::Unchanged, RegionKind::Theirs]);
+//!
+//! let merged = merge.render(&RenderOptions::default());
+//! assert_eq!(merged.text, b"coffee\nmilk\nhoney\n");
+//! assert!(merged.conflicts.is_empty());
+//! # Ok::<(), textmerge::merge::Error>(())
+//! ```
+
+mod chunk;
+mod error;
+mod options;
+mod refine;
+mod render;
+mod three_way;
+mod words;
+
+pub use error::{Error, Input};
+pub use options::{Favor, MergeOptions, RenderOptions, Style};
+pub use render::{Conflict, Rendered};
+pub use three_way::{Excerpt, Merge, Region, RegionKind};
+
+/// The longest text that can be merged, in bytes: 1,023 MiB, as in git.
+pub const MAX_TEXT_LEN: usize = crate::diff::MAX_TEXT_LEN;

@@ -1,0 +1,128 @@
+//! How to merge, and how to write the result.
+
+use super::Input;
+use crate::diff::Algorithm;
+
+/// How changes are found and combined.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct MergeOptions {
+    pub(crate) algorithm: Option<Algorithm>,
+    pub(crate) words: bool,
+}
+
+impl MergeOptions {
+    /// How each side is compared with the base. The default is git's: Myers for three texts, as in
+    /// `git merge-file`, and histogram for two revisions of a history, as in `git merge`.
+    #[must_use]
+    pub fn algorithm(self, algorithm: Algorithm) -> Self {
+        Self { algorithm: Some(algorithm), ..self }
+    }
+
+    /// Whether to try each conflict again word by word. Off by default.
+    ///
+    /// A wrong clean merge is worse than a conflict, so the conflict is kept when edits touch,
+    /// when both sides insert at one place, and when the result would repeat a word that both
+    /// added.
+    ///
+    /// ```
+    /// use textmerge::merge::{Merge, MergeOptions, RenderOptions};
+    ///
+    /// let options = MergeOptions::default().words(true);
+    /// let merge = Merge::new(b"red and blue\n", b"pink and blue\n", b"red and teal\n", &options)?;
+    /// assert_eq!(merge.render(&RenderOptions::default()).text, b"pink and teal\n");
+    /// # Ok::<(), textmerge::merge::Error>(())
+    /// ```
+    #[must_use]
+    pub fn words(self, words: bool) -> Self {
+        Self { words, ..self }
+    }
+}
+
+/// What stands between conflict markers: git's `merge.conflictStyle`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Style {
+    /// The two sides, cut down to the lines in which they differ. Conflicts that stand close
+    /// together are joined.
+    #[default]
+    Merge,
+    /// The two sides in full, and the base. As in git, two sides that reach the same lines by
+    /// different edits are shown as a conflict too.
+    Diff3,
+    /// As [`Diff3`](Self::Diff3), but lines that both sides start or end with are moved out.
+    ZealousDiff3,
+}
+
+/// How to settle every conflict without markers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Favor {
+    /// Take our lines.
+    Ours,
+    /// Take their lines.
+    Theirs,
+    /// Take our lines and then theirs.
+    Union,
+}
+
+/// How conflicts are written.
+///
+/// ```
+/// use textmerge::merge::{Input, Merge, MergeOptions, RenderOptions, Style};
+///
+/// let merge = Merge::new(b"1\n", b"2\n", b"3\n", &MergeOptions::default())?;
+/// let options =
+///     RenderOptions::default().style(Style::Diff3).marker_size(3).label(Input::Ours, "mine");
+/// assert_eq!(merge.render(&options).text, b"<<< mine\n2\n||| base\n1\n===\n3\n>>> theirs\n");
+/// # Ok::<(), textmerge::merge::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct RenderOptions {
+    pub(crate) style: Option<Style>,
+    pub(crate) favor: Option<Favor>,
+    pub(crate) marker_size: Option<u16>,
+    /// By [`Input`].
+    pub(crate) labels: [Option<Vec<u8>>; 3],
+    /// `git merge` does not join conflicts across a long stretch of punctuation, as
+    /// `git merge-file` does.
+    pub(crate) as_git_merge: bool,
+}
+
+impl RenderOptions {
+    pub(crate) const MARKER_SIZE: u16 = 7;
+
+    /// What stands between the markers. The default is [`Style::Merge`], or in a repository
+    /// whatever `merge.conflictStyle` says.
+    #[must_use]
+    pub fn style(self, style: Style) -> Self {
+        Self { style: Some(style), ..self }
+    }
+
+    /// Settles every conflict, so that no markers are written.
+    #[must_use]
+    pub fn favor(self, favor: Favor) -> Self {
+        Self { favor: Some(favor), ..self }
+    }
+
+    /// How many characters make a marker. As in git, 0 stands for the default of 7.
+    #[must_use]
+    pub fn marker_size(self, size: u16) -> Self {
+        Self { marker_size: (size > 0).then_some(size), ..self }
+    }
+
+    /// The name after the marker of `input`; it may be empty. The defaults are `base`, `ours` and
+    /// `theirs`, or in a history the names of the revisions.
+    #[must_use]
+    pub fn label(mut self, input: Input, label: impl Into<Vec<u8>>) -> Self {
+        self.labels[input as usize] = Some(label.into());
+        self
+    }
+
+    pub(super) fn label_of(&self, input: Input) -> &[u8] {
+        self.labels[input as usize].as_deref().unwrap_or(match input {
+            Input::Base => b"base",
+            Input::Ours => b"ours",
+            Input::Theirs => b"theirs",
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! Writing a merge out as text.
+
+use std::ops::Range;
+
+use super::chunk::{Change, Chunk};
+use super::refine::refine;
+use super::{Favor, Input, Merge, RenderOptions, Style};
+use crate::diff::{Lines, split_lines};
+
+/// A merged text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rendered {
+    /// The text, with markers around each conflict.
+    pub text: Vec<u8>,
+    /// One entry for each set of markers, in order.
+    pub conflicts: Vec<Conflict>,
+}
+
+/// A conflict as it stands in a merged text. Lines count from 0.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// Its lines in the merged text, markers included.
+    pub lines: Range<u32>,
+    /// The lines of the base that the sides disagree about. Where [`Style::Merge`] has split one
+    /// conflict into several, each has all of them.
+    pub base: Range<u32>,
+    /// The lines of our version that stand between the markers.
+    pub ours: Range<u32>,
+    /// The lines of their version that stand between the markers.
+    pub theirs: Range<u32>,
+}
+
+impl Merge<'_> {
+    /// Writes the merged text, byte for byte as `git merge-file` does.
+    pub fn render(&self, options: &RenderOptions) -> Rendered {
+        let (ours, theirs) = (&self.ours.lines(), &self.theirs.lines());
+        let capacity = ours.offset(ours.len()).max(theirs.offset(theirs.len()));
+        let rendered =
+            Rendered { text: Vec::with_capacity(capacity + capacity / 8), conflicts: Vec::new() };
+        let mut writer = Writer { merge: self, options, rendered, line: 0 };
+        let mut written = 0;
+        for chunk in refine(self, options) {
+            writer.copy(ours, written..chunk.ours.start);
+            writer.chunk(&chunk);
+            written = chunk.ours.end;
+        }
+        writer.copy(ours, written..ours.len());
+        writer.rendered
+    }
+}
+
+struct Writer<'a> {
+    merge: &'a Merge<'a>,
+    options: &'a RenderOptions,
+    rendered: Rendered,
+    /// How many lines have been written.
+    line: u32,
+}
+
+impl Writer<'_> {
+    fn chunk(&mut self, chunk: &Chunk) {
+        let Merge { ours, theirs, settled, .. } = self.merge;
+        match (chunk.change, self.options.favor) {
+            (Change::Conflict, None) => self.conflict(chunk),
+            (Change::Conflict, Some(Favor::Union)) => {
+                self.copy_ended(&ours.lines(), &chunk.ours, self.line_end(chunk));
+                self.copy(&theirs.lines(), chunk.theirs.clone());
+            }
+            (Change::Theirs, _) | (Change::Conflict, Some(Favor::Theirs)) => {
+                self.copy(&theirs.lines(), chunk.theirs.clone());
+            }
+            (Change::Ours | Change::Same | Change::Converged, _)
+            | (Change::Conflict, Some(Favor::Ours)) => self.copy(&ours.lines(), chunk.ours.clone()),
+            (Change::Words(text), _) => self.write(&settled[text as usize]),
+        }
+    }
+
+    fn conflict(&mut self, chunk: &Chunk) {
+        let Chunk { base, ours, theirs, .. } = chunk.clone();
+        let (merge, options) = (self.merge, self.options);
+        let (start, end) = (self.line, self.line_end(chunk));
+        self.marker(b'<', options.label_of(Input::Ours), end);
+        self.copy_ended(&merge.ours.lines(), &ours, end);
+        if options.style.unwrap_or_default() != Style::Merge {
+            self.marker(b'|', options.label_of(Input::Base), end);
+            self.copy_ended(&merge.base.lines(), &base, end);
+        }
+        self.marker(b'=', b"", end);
+        self.copy_ended(&merge.theirs.lines(), &theirs, end);
+        self.marker(b'>', options.label_of(Input::Theirs), end);
+        self.rendered.conflicts.push(Conflict { lines: start..self.line, base, ours, theirs });
+    }
+
+    fn marker(&mut self, sign: u8, label: &[u8], line_end: &[u8]) {
+        let size = self.options.marker_size.unwrap_or(RenderOptions::MARKER_SIZE);
+        let text = &mut self.rendered.text;
+        let start = text.len();
+        text.resize(start + usize::from(size), sign);
+        if !label.is_empty() {
+            text.push(b' ');
+            text.extend_from_slice(label);
+        }
+        text.extend_from_slice(line_end);
+        self.line += split_lines(&text[start..]).count() as u32;
+    }
+
+    fn write(&mut self, text: &[u8]) {
+        self.rendered.text.extend_from_slice(text);
+        self.line += split_lines(text).count() as u32;
+    }
+
+    fn copy(&mut self, from: &Lines, lines: Range<u32>) {
+        self.line += lines.end - lines.start;
+        self.rendered.text.extend_from_slice(from.slice(lines));
+    }
+
+    /// Copies lines that more will follow, so a last line with no line end gets one.
+    fn copy_ended(&mut self, from: &Lines, lines: &Range<u32>, line_end: &[u8]) {
+        self.copy(from, lines.clone());
+        if !lines.is_empty() && !self.rendered.text.ends_with(b"\n") {
+            self.rendered.text.extend_from_slice(line_end);
+        }
+    }
+
+    /// Git writes CRLF only if the base starts with it and neither side has a bare LF just above.
+    fn line_end(&self, chunk: &Chunk) -> &'static [u8] {
+        let Merge { base, ours, theirs, .. } = self.merge;
+        let crlf = is_crlf(&base.lines(), 0) == Some(true)
+            && is_crlf(&ours.lines(), chunk.ours.start.saturating_sub(1)) != Some(false)
+            && is_crlf(&theirs.lines(), chunk.theirs.start.saturating_sub(1)) != Some(false);
+        if crlf { b"\r\n" } else { b"\n" }
+    }
+}
+
+/// Whether line `index` ends in CRLF, or the line above if it has no end; `None` if neither has.
+fn is_crlf(lines: &Lines, index: u32) -> Option<bool> {
+    let candidates = (0..lines.len().min(index + 1)).rev().map(|index| lines.line(index));
+    candidates.take(2).find(|line| line.ends_with(b"\n")).map(|line| line.ends_with(b"\r\n"))
+}

@@ -1,0 +1,138 @@
+//! The merge as a sequence of regions.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::chunk::{Change, Chunk, combine};
+use super::error::check;
+use super::{Error, Input, MergeOptions, words};
+use crate::diff::{Algorithm, Differ, Tokenized, Whitespace, tokenize};
+
+/// Three texts, aligned. Read it as [`regions`](Self::regions), or [`render`](Self::render) it.
+///
+/// The texts are bytes in any encoding that ends a line with `\n`.
+#[derive(Clone)]
+pub struct Merge<'a> {
+    pub(super) base: Tokenized<&'a [u8]>,
+    pub(super) ours: Tokenized<&'a [u8]>,
+    pub(super) theirs: Tokenized<&'a [u8]>,
+    pub(super) algorithm: Algorithm,
+    pub(super) chunks: Vec<Chunk>,
+    /// The text of each [`Change::Words`].
+    pub(super) settled: Vec<Vec<u8>>,
+}
+
+/// What happened in a [`Region`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RegionKind {
+    /// Neither side changed it.
+    Unchanged,
+    /// Only our side changed it.
+    Ours,
+    /// Only their side changed it.
+    Theirs,
+    /// Both sides changed it to the same lines.
+    Both,
+    /// The sides changed different words of it, and [`MergeOptions::words`] combined them.
+    Words,
+    /// The sides changed it differently, or changed lines that touch.
+    Conflict,
+}
+
+/// A run of lines in one of the three texts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Excerpt<'a> {
+    /// Which lines, counted from 0.
+    pub lines: Range<u32>,
+    /// Their bytes, with the line ends.
+    pub text: &'a [u8],
+}
+
+/// Lines of the base, and what stands in their place on each side.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Region<'a> {
+    /// What happened here.
+    pub kind: RegionKind,
+    /// The lines of the base.
+    pub base: Excerpt<'a>,
+    /// The lines of our version.
+    pub ours: Excerpt<'a>,
+    /// The lines of their version.
+    pub theirs: Excerpt<'a>,
+    /// The merged bytes, or `None` for a conflict.
+    pub merged: Option<&'a [u8]>,
+}
+
+impl<'a> Merge<'a> {
+    /// Merges the changes from `base` to `ours` with those from `base` to `theirs`.
+    ///
+    /// # Errors
+    ///
+    /// If a text is binary or too long.
+    pub fn new(
+        base: &'a [u8],
+        ours: &'a [u8],
+        theirs: &'a [u8],
+        options: &MergeOptions,
+    ) -> Result<Self, Error> {
+        check(Input::Ours, ours)?;
+        check(Input::Base, base)?;
+        check(Input::Theirs, theirs)?;
+        let (base, [ours, theirs]) = tokenize(base, [ours, theirs], Whitespace::Exact);
+        let algorithm = options.algorithm.unwrap_or_default();
+        let mut differ = Differ::default();
+        let our_hunks = differ.diff(base.tokens(), ours.tokens(), algorithm).to_vec();
+        let their_hunks = differ.diff(base.tokens(), theirs.tokens(), algorithm);
+        let hunks = [&our_hunks, their_hunks];
+        let chunks = combine(hunks, ours.tokens(), theirs.tokens());
+        let mut merge = Self { base, ours, theirs, algorithm, chunks, settled: Vec::new() };
+        if options.words {
+            words::settle_conflicts(&mut merge, hunks);
+        }
+        Ok(merge)
+    }
+
+    /// Whether no region is a conflict.
+    pub fn is_clean(&self) -> bool {
+        self.chunks.iter().all(|chunk| chunk.change != Change::Conflict)
+    }
+
+    /// The regions in order. Together they cover each of the three texts exactly once, and an
+    /// unchanged region stands between any two others.
+    pub fn regions(&self) -> impl Iterator<Item = Region<'_>> {
+        let mut passed = [0; 3];
+        self.chunks.iter().map(Some).chain([None]).flat_map(move |chunk| {
+            let next = chunk.map_or(self.base.len(), |chunk| chunk.base.start);
+            let len = next - passed[0];
+            let unchanged = self.region(None, passed.map(|start| start..start + len));
+            let changed = chunk.map(|Chunk { change, base, ours, theirs }| {
+                passed = [base.end, ours.end, theirs.end];
+                self.region(Some(*change), [base, ours, theirs].map(Range::clone))
+            });
+            (len > 0).then_some(unchanged).into_iter().chain(changed)
+        })
+    }
+
+    fn region(&self, change: Option<Change>, [base, ours, theirs]: [Range<u32>; 3]) -> Region<'_> {
+        let [base, ours, theirs] = [(&self.base, base), (&self.ours, ours), (&self.theirs, theirs)]
+            .map(|(text, lines)| Excerpt { text: text.lines().slice(lines.clone()), lines });
+        let (kind, merged) = match change {
+            None => (RegionKind::Unchanged, Some(base.text)),
+            Some(Change::Ours) => (RegionKind::Ours, Some(ours.text)),
+            Some(Change::Theirs) => (RegionKind::Theirs, Some(theirs.text)),
+            Some(Change::Same | Change::Converged) => (RegionKind::Both, Some(ours.text)),
+            Some(Change::Words(text)) => (RegionKind::Words, Some(&*self.settled[text as usize])),
+            Some(Change::Conflict) => (RegionKind::Conflict, None),
+        };
+        Region { kind, base, ours, theirs, merged }
+    }
+}
+
+impl fmt::Debug for Merge<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Merge").field("changes", &self.chunks).finish_non_exhaustive()
+    }
+}
