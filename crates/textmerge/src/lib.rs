@@ -8,6 +8,8 @@ mod atomic;
 pub mod diff;
 #[cfg(feature = "git")]
 pub mod git;
+#[cfg(feature = "git")]
+mod json;
 pub mod merge;
 
 pub use atomic::write_atomically;

@@ -77,6 +77,24 @@ pub enum Error {
         commit: ObjectId,
     },
 
+    /// A pathspec matches no file.
+    #[error("pathspec '{}' matches no file in {commit}", pathspec.as_bstr())]
+    UnmatchedPathspec {
+        /// The pathspec, as given.
+        pathspec: Vec<u8>,
+        /// The commit whose files were tried.
+        commit: ObjectId,
+    },
+
+    /// One file of many could not be blamed.
+    #[error("cannot blame '{}'", path.as_bstr())]
+    InFile {
+        /// The file's path, from the top of the tree.
+        path: Vec<u8>,
+        /// Why not.
+        source: Box<Error>,
+    },
+
     /// A reverse blame along first parents does not start at a first parent of its one end.
     #[error("--reverse --first-parent together require range along first-parent chain")]
     NotAlongFirstParents,

@@ -21,7 +21,10 @@ mod revision;
 #[allow(dead_code, unused_imports)]
 mod store;
 
-pub use blame::{BlameHunk, BlameOptions, BlameStart, PreparedBlame, Uncommitted};
+pub use blame::{
+    BlameHunk, BlameOptions, BlameStart, Checkpoint, CheckpointUse, Distrust, FileBlame,
+    PreparedBlame, TreeBlame, TreeItem, Uncommitted,
+};
 pub use config::Config;
 pub use error::Error;
 pub use id::ObjectId;

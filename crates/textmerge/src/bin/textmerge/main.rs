@@ -1,5 +1,6 @@
 //! The `textmerge` command. Each subcommand has a module with its `Args` and its `run`.
 
+mod blame_tree;
 mod failure;
 mod globals;
 mod merge_file;
@@ -24,12 +25,14 @@ struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    BlameTree(blame_tree::Args),
     MergeFile(merge_file::Args),
 }
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
     globals.enter_directory()?;
     match command {
+        Command::BlameTree(args) => blame_tree::run(&globals, args),
         Command::MergeFile(args) => merge_file::run(&args, &globals),
     }
 }

@@ -6,11 +6,13 @@ mod options;
 mod scope;
 mod sources;
 mod texts;
+mod tree;
 
 use std::sync::Arc;
 
 pub use file::PreparedBlame;
 pub use options::{BlameOptions, BlameStart, Uncommitted};
+pub use tree::{Checkpoint, CheckpointUse, Distrust, FileBlame, TreeBlame, TreeItem};
 
 use super::ObjectId;
 use super::store::{CommitIndex, Entry, Mode};

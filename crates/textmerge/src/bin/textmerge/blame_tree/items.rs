@@ -1,0 +1,54 @@
+//! Going through a tree's results, with a progress bar and a count of what was skipped.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use textmerge::git::{FileBlame, TreeBlame, TreeItem};
+
+use crate::failure::Failure;
+
+/// How many entries were not blamed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Skipped {
+    pub(super) binary: usize,
+    pub(super) submodules: usize,
+}
+
+impl Skipped {
+    /// Says so on standard error, for formats that have no place for it.
+    pub(super) fn warn(self) {
+        let Self { binary, submodules } = self;
+        let plural = |count| if count == 1 { "" } else { "s" };
+        if binary + submodules > 0 {
+            let (files, modules) = (plural(binary), plural(submodules));
+            let note =
+                format!("skipped {binary} binary file{files} and {submodules} submodule{modules}");
+            let _ = writeln!(io::stderr(), "{note}");
+        }
+    }
+}
+
+/// Hands `each` the blame of every text file. The bar is drawn only on a terminal.
+pub(super) fn each_file(
+    tree: &TreeBlame<'_>,
+    shows_progress: bool,
+    mut each: impl FnMut(FileBlame) -> Result<(), Failure>,
+) -> Result<Skipped, Failure> {
+    let bar =
+        if shows_progress { ProgressBar::new(tree.len() as u64) } else { ProgressBar::hidden() };
+    let style = ProgressStyle::with_template("Blaming [{bar:30}] {pos}/{len} files, {elapsed}")?;
+    let bar = bar.with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear);
+    bar.tick();
+    let (mut skipped, mut outcome) = (Skipped::default(), Ok(()));
+    tree.stream(|item| {
+        bar.inc(1);
+        match item {
+            TreeItem::Text(file) => outcome = each(file),
+            TreeItem::Submodule(_) => skipped.submodules += 1,
+            _ => skipped.binary += 1,
+        }
+        if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    outcome.map(|()| skipped)
+}

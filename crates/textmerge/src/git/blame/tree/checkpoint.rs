@@ -1,0 +1,177 @@
+//! Earlier results, and which of them can be trusted.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{FileBlame, TreeBlame};
+use crate::git::store::{Entry, Reader};
+use crate::git::{Error, ObjectId};
+
+/// The rows that a blame may start from, each with the file's entry in the row's commit.
+pub(super) type Rows = HashMap<Arc<[u8]>, (FileBlame, Entry)>;
+
+/// Results of earlier runs, for [`TreeBlame::resume_from`].
+///
+/// Collect it from [`FileBlame`]s, or [`parse`](Self::parse) what `blame-tree --format jsonl`
+/// wrote. The rows may be of any commits, and need not cover every file.
+#[derive(Clone, Debug, Default)]
+pub struct Checkpoint {
+    rows: Vec<FileBlame>,
+    unreadable: Vec<Distrust>,
+}
+
+impl Checkpoint {
+    /// Reads rows of JSON. This cannot fail: what is not a row is set aside, and
+    /// [`TreeBlame::resume_from`] reports it.
+    pub fn parse(bytes: &[u8]) -> Self {
+        let mut checkpoint = Self::default();
+        for row in crate::json::rows(bytes) {
+            match row {
+                Ok(row) => checkpoint.rows.push(row),
+                Err((line, reason)) => {
+                    checkpoint.unreadable.push(Distrust::Unreadable { line, reason })
+                }
+            }
+        }
+        checkpoint
+    }
+}
+
+impl FromIterator<FileBlame> for Checkpoint {
+    fn from_iter<I: IntoIterator<Item = FileBlame>>(rows: I) -> Self {
+        Self { rows: rows.into_iter().collect(), unreadable: Vec::new() }
+    }
+}
+
+/// Why a row of a checkpoint is not used.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Distrust {
+    /// It is cut short, or is not a row of `blame-tree`.
+    #[non_exhaustive]
+    Unreadable {
+        /// Its line in the file, from 1.
+        line: usize,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Its hunks do not cover its file.
+    Incomplete,
+    /// It was made with other options, or under other grafts, replace refs or shallow cuts.
+    OtherOptions,
+    /// The repository does not have its commit, or the commit does not have its file.
+    OtherHistory,
+}
+
+impl fmt::Display for Distrust {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable { line, reason } => {
+                write!(f, "cut short or damaged (line {line}: {reason})")
+            }
+            Self::Incomplete => f.write_str("cut short (the hunks do not cover the file)"),
+            Self::OtherOptions => {
+                f.write_str("made with other options, or at another depth of history")
+            }
+            Self::OtherHistory => f.write_str("of a commit or a file that this repository lacks"),
+        }
+    }
+}
+
+/// What a blame makes of a checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CheckpointUse {
+    /// How many rows it trusts.
+    pub trusted: usize,
+    /// Each reason for which it computes rows again, and how many they are. Of unreadable rows,
+    /// the first stands for all.
+    pub distrusted: Vec<(Distrust, usize)>,
+}
+
+impl TreeBlame<'_> {
+    /// Starts from `checkpoint`, and walks only the history that it does not settle. The results
+    /// are those of a fresh run, also after merges of old branches and after a rebase.
+    ///
+    /// Of several rows for one path, the last that can be trusted counts.
+    ///
+    /// # Errors
+    ///
+    /// If the repository cannot be opened for reading. A bad row is no error.
+    pub fn resume_from(&mut self, checkpoint: Checkpoint) -> Result<CheckpointUse, Error> {
+        let mut reader = self.repository.store()?.reader();
+        let unreadable = checkpoint.unreadable.len();
+        let first_unreadable = checkpoint.unreadable.into_iter().next();
+        let mut distrusted: BTreeMap<_, _> =
+            first_unreadable.zip(Some(unreadable)).into_iter().collect();
+        let mut trusted = 0;
+        for rows in group_by_commit(checkpoint.rows) {
+            let mut files = Listing::new(&mut reader, rows[0].rev, rows.len());
+            for row in rows {
+                let verdict = if row.options != self.fingerprint {
+                    Err(Distrust::OtherOptions)
+                } else if !row.is_whole() {
+                    Err(Distrust::Incomplete)
+                } else {
+                    let entry = files.entry(&mut reader, &row.path);
+                    entry.filter(|entry| entry.id == row.blob).ok_or(Distrust::OtherHistory)
+                };
+                match verdict {
+                    Ok(entry) => {
+                        trusted += 1;
+                        self.earlier.insert(row.path.clone(), (row, entry));
+                    }
+                    Err(reason) => *distrusted.entry(reason).or_default() += 1,
+                }
+            }
+        }
+        Ok(CheckpointUse { trusted, distrusted: distrusted.into_iter().collect() })
+    }
+}
+
+/// Runs of rows that have the same commit.
+fn group_by_commit(rows: Vec<FileBlame>) -> Vec<Vec<FileBlame>> {
+    let mut groups = Vec::<Vec<FileBlame>>::new();
+    for row in rows {
+        match groups.last_mut().filter(|group| group[0].rev == row.rev) {
+            Some(group) => group.push(row),
+            None => groups.push(vec![row]),
+        }
+    }
+    groups
+}
+
+/// The files of a row's commit.
+enum Listing {
+    Unreadable,
+    /// For a few rows, each is looked up in the tree.
+    Tree(ObjectId),
+    /// For many, since a lookup costs as much as the folders on its way are large.
+    Files(HashMap<Vec<u8>, Entry>),
+}
+
+impl Listing {
+    fn new(reader: &mut Reader<'_>, commit: ObjectId, rows: usize) -> Self {
+        // A commit-graph may still list a commit whose objects were pruned.
+        let index =
+            reader.read(commit, gix::objs::Kind::Commit).map(|_| reader.commits().index(commit));
+        match index.and_then(|index| reader.tree_of(index)) {
+            Ok(tree) if rows < 256 => Self::Tree(tree),
+            Ok(tree) => reader
+                .files(tree)
+                .map_or(Self::Unreadable, |f| Self::Files(f.into_iter().collect())),
+            Err(_) => Self::Unreadable,
+        }
+    }
+
+    fn entry(&mut self, reader: &mut Reader<'_>, path: &[u8]) -> Option<Entry> {
+        match self {
+            Self::Unreadable => None,
+            Self::Tree(tree) => reader.entry(*tree, path).ok()?,
+            Self::Files(files) => files.get(path).copied(),
+        }
+    }
+}

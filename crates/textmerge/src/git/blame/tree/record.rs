@@ -1,0 +1,217 @@
+//! One file's blame as a row of JSON, which `docs/blame-tree.md` describes.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use blame_core::LineNumber;
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::diff::{TextOptions, Whitespace};
+use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
+use crate::json::whole_number;
+
+/// The version of the rows that are written.
+pub(super) const VERSION: u32 = 1;
+
+/// The blame of one file of a tree. It serializes as a row of `blame-tree --format jsonl`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileBlame {
+    /// The commit whose tree was blamed.
+    pub rev: ObjectId,
+    /// The file's path from the top of the tree.
+    pub path: Arc<[u8]>,
+    /// The file's content.
+    pub blob: ObjectId,
+    /// How many lines the file has.
+    pub lines: u32,
+    /// The origin of every line, in file order. `previous` is never set.
+    pub hunks: Vec<BlameHunk>,
+    /// The [`fingerprint`] of the blame that made it.
+    pub(super) options: Arc<str>,
+}
+
+impl FileBlame {
+    /// Whether the hunks cover every line once, in order.
+    pub(super) fn is_whole(&self) -> bool {
+        let follow = |end, hunk: &BlameHunk| (hunk.start.index() == end).then(|| hunk.range().end);
+        self.hunks.iter().try_fold(0, follow) == Some(self.lines)
+    }
+}
+
+/// Stands for everything but the history itself that decides where lines come from. Rows are
+/// trusted as a checkpoint only where it is the same, so each line of it must keep its wording.
+pub(super) fn fingerprint(
+    repository: &Repository,
+    options: &BlameOptions,
+    start: ObjectId,
+) -> Result<Arc<str>, Error> {
+    // Every field is named, so that a new option cannot be forgotten here.
+    let BlameOptions {
+        excluded,
+        since,
+        reverse_to,
+        first_parent,
+        follow_renames,
+        show_root: _,
+        diff: TextOptions { algorithm, whitespace, indent_heuristic },
+        moves,
+        copies,
+        ignored,
+        ignore_format,
+        textconv,
+        grafts,
+    } = options;
+    let flags = [
+        (*first_parent, "first-parent"),
+        (!follow_renames, "no-follow"),
+        (*whitespace == Whitespace::Ignore, "ignore-whitespace"),
+        (!indent_heuristic, "no-indent-heuristic"),
+        (*ignore_format, "ignore-format 1"),
+        (!textconv, "no-textconv"),
+    ];
+    let mut facts = repository.store()?.overrides.describe();
+    facts.push(format!("algorithm {algorithm}"));
+    facts.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| (*name).to_owned()));
+    facts.extend(excluded.iter().map(|commit| format!("exclude {commit}")));
+    facts.extend(since.map(|seconds| format!("since {seconds}")));
+    facts.extend(reverse_to.iter().map(|end| format!("reverse {start} {end}")));
+    facts.extend(moves.map(|score| format!("moves {score}")));
+    facts.extend(copies.map(|(scope, score)| format!("copies {} {score}", scope as u8)));
+    facts.extend(ignored.iter().map(|commit| format!("ignore {commit}")));
+    facts.extend(grafts.iter().map(|(commit, parents)| format!("graft {commit} {parents:?}")));
+    let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
+    hasher.update(facts.join("\n").as_bytes());
+    let digest = hasher.try_finalize().map_err(|e| Error::other("cannot hash the options", e))?;
+    Ok(format!("{:.16}", ObjectId(digest)).into())
+}
+
+/// Writes a path as text, and if that loses bytes, in hexadecimal too.
+fn serialize_path<S: SerializeStruct>(
+    row: &mut S,
+    [name, hex_name]: [&'static str; 2],
+    path: &[u8],
+) -> Result<(), S::Error> {
+    if let Ok(text) = str::from_utf8(path) {
+        return row.serialize_field(name, text);
+    }
+    let hex = path.iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    });
+    row.serialize_field(name, &String::from_utf8_lossy(path))?;
+    row.serialize_field(hex_name, &hex)
+}
+
+impl Serialize for FileBlame {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut row = serializer.serialize_struct("FileBlame", 7)?;
+        row.serialize_field("version", &VERSION)?;
+        row.serialize_field("rev", &self.rev)?;
+        serialize_path(&mut row, ["path", "path_hex"], &self.path)?;
+        row.serialize_field("blob", &self.blob)?;
+        row.serialize_field("lines", &self.lines)?;
+        row.serialize_field("options", &*self.options)?;
+        row.serialize_field("hunks", &self.hunks.iter().map(HunkOut).collect::<Vec<_>>())?;
+        row.end()
+    }
+}
+
+struct HunkOut<'a>(&'a BlameHunk);
+
+impl Serialize for HunkOut<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(hunk) = self;
+        let mut row = serializer.serialize_struct("Hunk", 5)?;
+        row.serialize_field("start", &hunk.start)?;
+        row.serialize_field("lines", &hunk.lines)?;
+        row.serialize_field("commit", &hunk.commit)?;
+        serialize_path(&mut row, ["orig_path", "orig_path_hex"], &hunk.orig_path)?;
+        row.serialize_field("orig_start", &hunk.orig_start)?;
+        let flags = [
+            ("boundary", hunk.boundary),
+            ("ignored", hunk.ignored),
+            ("unblamable", hunk.unblamable),
+        ];
+        for (name, _) in flags.into_iter().filter(|&(_, is_set)| is_set) {
+            row.serialize_field(name, &true)?;
+        }
+        row.end()
+    }
+}
+
+#[derive(Deserialize)]
+struct RowIn<'a> {
+    #[serde(deserialize_with = "whole_number")]
+    version: u32,
+    rev: ObjectId,
+    path: String,
+    path_hex: Option<String>,
+    blob: ObjectId,
+    #[serde(deserialize_with = "whole_number")]
+    lines: u32,
+    options: String,
+    #[serde(borrow)]
+    hunks: Vec<HunkIn<'a>>,
+}
+
+#[derive(Deserialize)]
+struct HunkIn<'a> {
+    #[serde(deserialize_with = "whole_number")]
+    start: u32,
+    #[serde(deserialize_with = "whole_number")]
+    lines: u32,
+    commit: ObjectId,
+    #[serde(borrow)]
+    orig_path: Cow<'a, str>,
+    orig_path_hex: Option<String>,
+    #[serde(deserialize_with = "whole_number")]
+    orig_start: u32,
+    #[serde(default)]
+    boundary: bool,
+    #[serde(default)]
+    ignored: bool,
+    #[serde(default)]
+    unblamable: bool,
+}
+
+fn path_bytes<'a>(text: &'a str, hex: Option<&str>) -> Result<Cow<'a, [u8]>, &'static str> {
+    let Some(hex) = hex else { return Ok(text.as_bytes().into()) };
+    let byte = |at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
+    let bytes = (0..hex.len()).step_by(2).map(byte).collect::<Option<Vec<u8>>>();
+    bytes.map(Cow::Owned).ok_or("a path is not hexadecimal")
+}
+
+impl TryFrom<RowIn<'_>> for FileBlame {
+    type Error = &'static str;
+
+    fn try_from(row: RowIn<'_>) -> Result<Self, Self::Error> {
+        if row.version != VERSION {
+            return Err("its version is not 1; a later textmerge may have written it");
+        }
+        let path: Arc<[u8]> = path_bytes(&row.path, row.path_hex.as_deref())?.into();
+        let mut paths = vec![path.clone()];
+        let mut hunks = Vec::with_capacity(row.hunks.len());
+        for read in row.hunks {
+            let bytes = path_bytes(&read.orig_path, read.orig_path_hex.as_deref())?;
+            let orig_path = paths.iter().rev().take(8).find(|path| path[..] == *bytes).cloned();
+            let orig_path = orig_path.unwrap_or_else(|| paths.push_mut(bytes.into()).clone());
+            let line = |number| LineNumber::new(number).ok_or("lines count from 1");
+            let (start, orig_start) = (line(read.start)?, line(read.orig_start)?);
+            let mut hunk = BlameHunk::new(start, read.lines, read.commit, orig_path, orig_start);
+            (hunk.boundary, hunk.ignored, hunk.unblamable) =
+                (read.boundary, read.ignored, read.unblamable);
+            hunks.push(hunk);
+        }
+        let RowIn { rev, blob, lines, options, .. } = row;
+        Ok(Self { rev, path, blob, lines, hunks, options: options.into() })
+    }
+}
+
+impl<'de> Deserialize<'de> for FileBlame {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        RowIn::deserialize(deserializer)?.try_into().map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,103 @@
+//! One thread's share of a tree's blame.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use blame_core::{Earlier, History, HunkOf, SharedWalk};
+
+use super::{FileBlame, TreeBlame, TreeItem};
+use crate::git::Error;
+use crate::git::blame::history::{Context, GitHistory, file_at, walk_error};
+use crate::git::blame::{BlameHunk, File};
+use crate::git::store::{CommitIndex, Entry, Reader, is_binary};
+
+/// What the threads share.
+pub(super) struct Job<'a> {
+    tree: &'a TreeBlame<'a>,
+    context: &'a Context<'a>,
+    commit: CommitIndex,
+    /// `None` where the files are so few that each had better walk alone.
+    walk: Option<SharedWalk<GitHistory<'a>>>,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(
+        tree: &'a TreeBlame<'a>,
+        context: &'a Context<'a>,
+        reader: &Reader<'_>,
+    ) -> Self {
+        // Listing what a commit changed costs about as much as two lookups of one path, or a
+        // hundred questions to its Bloom filter.
+        let few = if reader.commits().has_filters() { 100 } else { 2 };
+        let shares = tree.files.len() > few || !tree.earlier.is_empty();
+        let walk = shares.then(|| SharedWalk::new(tree.options.for_walk()));
+        Self { tree, context, commit: reader.commits().index(tree.commit), walk }
+    }
+
+    pub(super) fn worker(&self, reader: Reader<'a>) -> Worker<'_, 'a> {
+        Worker { job: self, history: GitHistory::new(self.context, reader) }
+    }
+}
+
+pub(super) struct Worker<'j, 'a> {
+    job: &'j Job<'a>,
+    history: GitHistory<'a>,
+}
+
+impl<'a> Worker<'_, 'a> {
+    pub(super) fn blame(&mut self, (path, entry): &(Arc<[u8]>, Entry)) -> Result<TreeItem, Error> {
+        let Some(file) = file_at(self.job.commit, path, *entry) else {
+            return Ok(TreeItem::Submodule(path.clone()));
+        };
+        self.blame_file(&file)
+            .map_err(|error| Error::InFile { path: path.to_vec(), source: Box::new(error) })
+    }
+
+    fn blame_file(&mut self, file: &File) -> Result<TreeItem, Error> {
+        match GitHistory::content(&mut self.history.reader, file) {
+            Ok(text) if !is_binary(&text) => self.history.begin(file, text),
+            Ok(_) | Err(Error::ObjectTooLarge { .. }) => {
+                return Ok(TreeItem::Binary(file.path.clone()));
+            }
+            Err(error) => return Err(error),
+        }
+        let lines = self.history.line_count(file)?;
+        let hunks = self.hunks(file, lines)?.into_iter().map(|mut hunk| {
+            // A checkpoint does not hold it, and a result must not depend on having one.
+            hunk.previous = None;
+            self.job.context.publish(&mut self.history.reader, hunk)
+        });
+        Ok(TreeItem::Text(FileBlame {
+            rev: self.job.tree.commit,
+            path: file.path.clone(),
+            blob: file.version.id,
+            lines,
+            hunks: hunks.collect::<Result<Vec<BlameHunk>, _>>()?,
+            options: self.job.tree.fingerprint.clone(),
+        }))
+    }
+
+    fn hunks(&mut self, file: &File, lines: u32) -> Result<Vec<HunkOf<GitHistory<'a>>>, Error> {
+        let Job { tree, walk, .. } = self.job;
+        if let Some(walk) = walk {
+            let earlier = |history: &mut GitHistory<'a>, path: &Arc<[u8]>| {
+                let (row, entry) = tree.earlier.get(path)?;
+                let commits = history.reader.commits();
+                let hunks =
+                    row.hunks.iter().map(|hunk| hunk.clone().map_commits(|id| commits.index(id)));
+                Earlier::new(file_at(commits.index(row.rev), path, *entry)?, hunks.collect())
+            };
+            return walk.resume(&mut self.history, file, earlier).map_err(walk_error);
+        }
+        let mut hunks = Vec::new();
+        let keep = |hunk| {
+            hunks.push(hunk);
+            ControlFlow::Continue(())
+        };
+        let (all, options) = (std::iter::once(0..lines), tree.options.for_walk());
+        blame_core::blame_lines(&mut self.history, file, all, &options, keep)
+            .map_err(walk_error)?;
+        blame_core::coalesce(&mut hunks);
+        Ok(hunks)
+    }
+}
