@@ -127,6 +127,8 @@ fn a_walker_follows_the_definitions() {
             let case = (seed, x, y, &xs, &ys);
             assert_eq!(sorted(walker.merge_bases(x, y)), model.bases(x, &[y]), "{case:?}");
             assert_eq!(sorted(walker.merge_bases_many(x, &xs)), model.bases(x, &xs), "{case:?}");
+            let first = walker.merge_bases_many(x, &xs).map(|bases| bases.first().copied());
+            assert_eq!(walker.merge_base(x, &xs), first, "{case:?}");
             assert_eq!(sorted(walker.octopus_bases(&xs)), model.octopus(&xs), "{case:?}");
             assert_eq!(walker.is_ancestor(x, y), Ok(model.ancestors[y].contains(&x)), "{case:?}");
             assert_eq!(walker.independent(&xs), Ok(model.independent(&xs)), "{case:?}");
@@ -205,5 +207,6 @@ fn generations_seen_to_be_wrong_are_ignored() {
         model.generations[parent] = Some(9);
         let mut walker = Walker::new(&model);
         assert_eq!(sorted(walker.merge_bases(last, y)), model.bases(last, &[y]), "{seed}");
+        assert!(!walker.trusts_generations(), "{seed}");
     }
 }

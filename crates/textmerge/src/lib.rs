@@ -10,6 +10,7 @@ pub mod diff;
 pub mod git;
 #[cfg(feature = "git")]
 mod json;
+pub mod graph_file;
 pub mod merge;
 
 pub use atomic::write_atomically;

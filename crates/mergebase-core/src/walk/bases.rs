@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
-use super::frontier::{Colors, Frontier};
+use super::frontier::{Colors, Frontier, Visit};
 use super::reach;
 use super::reader::{Reader, Step};
 use crate::Graph;
@@ -15,11 +15,19 @@ const BOTH: Colors = LEFT | RIGHT;
 /// A proper ancestor of a common ancestor, and so no base.
 const PRUNED: Colors = 4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Want {
+    /// The walk may end as soon as it is sure of its first base.
+    First,
+    All,
+}
+
 /// The best commits that are ancestors of one of `left` and of one of `right`, in the order found.
 pub(super) fn between<G: Graph>(
     reader: &mut Reader<G>,
     left: &[G::Id],
     right: &[G::Id],
+    want: Want,
 ) -> Step<Vec<G::Id>, G> {
     let mut frontier = Frontier::new(|colors| if colors > BOTH { 0 } else { colors as usize });
     frontier.start(reader, left, LEFT)?;
@@ -34,14 +42,24 @@ pub(super) fn between<G: Graph>(
         let mut colors = visit.colors;
         if colors == BOTH {
             candidates.push(visit);
+            if want == Want::First && visit.generation.is_known() {
+                return Ok(unpruned(&frontier, &candidates));
+            }
             colors |= PRUNED;
         }
         frontier.spread(reader, &visit, colors)?;
     }
-    candidates.retain(|candidate| frontier.colors(candidate) == BOTH);
-    let candidates: Vec<_> = candidates.iter().map(|candidate| candidate.commit).collect();
+    let candidates = unpruned(&frontier, &candidates);
     // Out of order, the pruning may not have come down from one candidate to another yet.
     if frontier.is_ordered() { Ok(candidates) } else { reach::independent(reader, &candidates) }
+}
+
+fn unpruned<G: Graph>(
+    frontier: &Frontier<G, impl Fn(Colors) -> usize>,
+    candidates: &[Visit<G::Id>],
+) -> Vec<G::Id> {
+    let kept = candidates.iter().filter(|candidate| frontier.colors(candidate) == BOTH);
+    kept.map(|candidate| candidate.commit).collect()
 }
 
 /// The best commits that are ancestors of all of `tips`.
@@ -58,7 +76,7 @@ pub(super) fn of_all<G: Graph>(reader: &mut Reader<G>, tips: &[G::Id]) -> Step<V
     let mut round: Vec<_> = by_age.into_iter().map(|(.., tip)| vec![tip]).collect();
     while round.len() > 1 {
         let join = |pair: &[Vec<G::Id>]| match pair {
-            [left, right] => between(reader, left, right),
+            [left, right] => between(reader, left, right, Want::All),
             _ => Ok(pair.concat()),
         };
         round = round.chunks(2).map(join).collect::<Result<_, _>>()?;

@@ -6,6 +6,7 @@ mod frontier;
 mod reach;
 mod reader;
 
+use bases::Want;
 use difference::{LEFT, RIGHT};
 use reader::{Reader, Step, Stop};
 
@@ -25,7 +26,8 @@ pub struct AheadBehind {
 
 /// Answers ancestry queries by walking a [`Graph`] from the commits named, no further than it must.
 ///
-/// It keeps nothing between queries but a count of its work. [`Graph`] has an example.
+/// It keeps nothing between queries but a count of its work and its trust in the generations.
+/// [`Graph`] has an example.
 #[derive(Clone, Debug)]
 pub struct Walker<G> {
     reader: Reader<G>,
@@ -45,6 +47,12 @@ impl<G: Graph> Walker<G> {
     /// How many times the queries so far have visited a commit: a measure of work with no clock.
     pub fn visited(&self) -> u64 {
         self.reader.visited
+    }
+
+    /// Whether the graph's generations are still in use. Once a query has seen one that is out of
+    /// order, they are not, and the graph may well be damaged.
+    pub fn trusts_generations(&self) -> bool {
+        self.reader.trusts_generations
     }
 
     /// The common ancestors of `x` and `y` that are not an ancestor of another common ancestor.
@@ -72,7 +80,19 @@ impl<G: Graph> Walker<G> {
         if others.contains(&one) {
             return Ok(vec![one]);
         }
-        self.run(|reader| bases::between(reader, &[one], others))
+        self.run(|reader| bases::between(reader, &[one], others, Want::All))
+    }
+
+    /// The first of [`merge_bases_many`](Self::merge_bases_many), which can take less work.
+    ///
+    /// # Errors
+    ///
+    /// The graph's.
+    pub fn merge_base(&mut self, one: G::Id, others: &[G::Id]) -> Result<Option<G::Id>, G::Error> {
+        if others.contains(&one) {
+            return Ok(Some(one));
+        }
+        self.run(|reader| Ok(bases::between(reader, &[one], others, Want::First)?.first().copied()))
     }
 
     /// The ancestors of all of `commits` that are not an ancestor of another such.

@@ -52,6 +52,27 @@ pub enum Error {
         revision: String,
     },
 
+    /// An abbreviated object name fits more than one object.
+    #[error("short object ID {prefix} is ambiguous")]
+    AmbiguousObjectId {
+        /// The abbreviation.
+        prefix: String,
+    },
+
+    /// A name that must be a reference is none.
+    #[error("No such ref: '{name}'")]
+    UnknownReference {
+        /// The name, as given.
+        name: String,
+    },
+
+    /// A name that must be one reference fits several, such as a tag and a branch.
+    #[error("Ambiguous refname: '{name}'")]
+    AmbiguousReference {
+        /// The name, as given.
+        name: String,
+    },
+
     /// A revision names a tree or a blob where a commit is needed.
     #[error("'{revision}' is not a commit")]
     NotACommit {

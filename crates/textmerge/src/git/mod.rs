@@ -10,12 +10,15 @@
 //! # Ok::<(), textmerge::git::Error>(())
 //! ```
 
+mod ancestry;
 mod blame;
 mod blob;
 mod config;
 mod error;
 mod id;
 mod open;
+mod references;
+mod reftable;
 mod repository;
 mod revision;
 #[allow(dead_code, unused_imports)]

@@ -69,6 +69,8 @@ impl OpenOptions {
             Some(git_dir) => self.open_git_dir(&directory, git_dir)?,
             None => self.discover(&directory)?,
         };
+        // A namespace is for serving a repository: git does not apply it to revisions.
+        gix.refs.namespace = None;
         let config = Config(gix.to_thread_local().config_snapshot().plumbing().clone());
         gix.work_tree = match self.work_tree.clone().or_else(|| path_variable("GIT_WORK_TREE")) {
             Some(work_tree) => Some(real_path(&directory.join(work_tree))?),

@@ -1,6 +1,8 @@
 //! Integration tests of the library and the command, one module a topic.
 
 mod merge;
+mod merge_base;
 mod merge_file;
 mod repository;
+mod revision;
 mod support;

@@ -42,6 +42,13 @@ impl Failure {
         Self { message: None, ..self }
     }
 
+    /// The same cause, as the fault of one line in a batch that goes on.
+    pub(crate) fn on_line(self, number: usize) -> Self {
+        let message = self.message.unwrap_or_default();
+        let cause = message.split_once(": ").map_or("", |(_, cause)| cause);
+        Self::error(128, format_args!("line {number}: {cause}"))
+    }
+
     pub(crate) fn report(self) -> ExitCode {
         if let Some(message) = self.message {
             // With standard error closed too, the status is all that is left to say it.

@@ -3,6 +3,7 @@
 mod blame_tree;
 mod failure;
 mod globals;
+mod merge_base;
 mod merge_file;
 mod merge_flags;
 
@@ -27,6 +28,7 @@ struct Cli {
 enum Command {
     BlameTree(blame_tree::Args),
     MergeFile(merge_file::Args),
+    MergeBase(merge_base::Args),
 }
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
@@ -34,6 +36,7 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     match command {
         Command::BlameTree(args) => blame_tree::run(&globals, args),
         Command::MergeFile(args) => merge_file::run(&args, &globals),
+        Command::MergeBase(args) => merge_base::run(&globals, args),
     }
 }
 

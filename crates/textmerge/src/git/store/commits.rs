@@ -64,6 +64,11 @@ impl Commits {
         self.graph.generation(commit.0)
     }
 
+    /// Whether any commit is in a commit-graph.
+    pub(crate) fn has_graph(&self) -> bool {
+        self.graph.len() > 0
+    }
+
     /// Whether a Bloom filter shows that `commit` has the path as its first parent does.
     #[inline]
     pub(crate) fn is_unchanged(&self, commit: CommitIndex, path: &BloomKey) -> bool {

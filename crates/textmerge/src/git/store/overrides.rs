@@ -78,15 +78,10 @@ fn replacements(repository: &Repository) -> Result<HashMap<ObjectId, ObjectId>, 
         return Ok(HashMap::default());
     }
     let base = env::var("GIT_REPLACE_REF_BASE").unwrap_or_else(|_| "refs/replace/".to_owned());
-    let gix = repository.gix();
-    let context = "cannot list the replace refs";
-    let references = gix.references().map_err(|error| Error::other(context, error))?;
-    let references = references.prefixed(base.as_str()).map_err(|e| Error::other(context, e))?;
-    Ok((references.flatten())
+    Ok((repository.list_references(&base)?.into_iter())
         .filter_map(|reference| {
-            let name = reference.name().as_bstr().rsplit_str("/").next()?;
-            let old = gix::ObjectId::from_hex(name).ok()?;
-            Some((ObjectId(old), ObjectId(reference.try_id()?.detach())))
+            let old = gix::ObjectId::from_hex(reference.name.rsplit_str("/").next()?).ok()?;
+            Some((ObjectId(old), reference.id))
         })
         .collect())
 }

@@ -1,0 +1,276 @@
+//! Merge bases and other ancestry queries in a repository, in git's order.
+//!
+//! Which commits answer a query is the core's business. Their order, and which one stands for all,
+//! follow from how git walks: it is imitated here.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+use mergebase_core::{AheadBehind, Diagram, Graph, Walker};
+
+use super::store::{CommitIndex, Commits, Reader};
+use super::{Error, ObjectId, Repository};
+
+/// These take commits, as [`resolve_commit`](Self::resolve_commit) gives them, and read only the
+/// part of the history that they need.
+impl Repository {
+    /// The merge bases of `x` and `y`, newest first: `git merge-base --all`.
+    ///
+    /// ```no_run
+    /// let repository = textmerge::git::Repository::open(".")?;
+    /// let (main, topic) = (repository.resolve_commit("main")?, repository.resolve_commit("HEAD")?);
+    /// for base in repository.merge_bases(main, topic)? {
+    ///     println!("{base}, {} commits back", repository.ahead_behind(topic, base)?.ahead);
+    /// }
+    /// # Ok::<(), textmerge::git::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn merge_bases(&self, x: ObjectId, y: ObjectId) -> Result<Vec<ObjectId>, Error> {
+        self.merge_bases_many(x, &[y])
+    }
+
+    /// The merge bases of `one` and an imagined merge of all of `others`, newest first.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn merge_bases_many(
+        &self,
+        one: ObjectId,
+        others: &[ObjectId],
+    ) -> Result<Vec<ObjectId>, Error> {
+        self.list(|walk| walk.bases(walk.index(one), &walk.indexes(others)))
+    }
+
+    /// The one of [`merge_bases_many`](Self::merge_bases_many) that `git merge-base` prints.
+    ///
+    /// Where there are several, git's choice depends on the commit-graph, and so does ours.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn merge_base(
+        &self,
+        one: ObjectId,
+        others: &[ObjectId],
+    ) -> Result<Option<ObjectId>, Error> {
+        Ok(self.list(|walk| walk.best_base(walk.index(one), &walk.indexes(others)))?.pop())
+    }
+
+    /// The best ancestors of all of `commits`: `git merge-base --octopus --all`.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn octopus_bases(&self, commits: &[ObjectId]) -> Result<Vec<ObjectId>, Error> {
+        self.list(|walk| walk.octopus_bases(&walk.indexes(commits)))
+    }
+
+    /// Those of `commits` that are not an ancestor of another, once each, in the order given.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn independent(&self, commits: &[ObjectId]) -> Result<Vec<ObjectId>, Error> {
+        self.list(|walk| walk.walker.independent(&walk.indexes(commits)))
+    }
+
+    /// Whether `ancestor` is in the history of `descendant`, which includes `descendant` itself.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn is_ancestor(&self, ancestor: ObjectId, descendant: ObjectId) -> Result<bool, Error> {
+        self.ask(|walk| walk.walker.is_ancestor(walk.index(ancestor), walk.index(descendant)))
+    }
+
+    /// The ancestors of any of `include` that are an ancestor of none of `exclude`, roughly newest
+    /// first. Unlike that of `git rev-list`, the answer is exact under any clock skew.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn difference(
+        &self,
+        include: &[ObjectId],
+        exclude: &[ObjectId],
+    ) -> Result<Vec<ObjectId>, Error> {
+        self.list(|walk| walk.walker.difference(&walk.indexes(include), &walk.indexes(exclude)))
+    }
+
+    /// How many commits `commit` has that `other` lacks, and the other way round.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn ahead_behind(&self, commit: ObjectId, other: ObjectId) -> Result<AheadBehind, Error> {
+        self.ask(|walk| walk.walker.ahead_behind(walk.index(commit), walk.index(other)))
+    }
+
+    /// Where `commit` forked from the branch `reference`, even if that has been rewritten since:
+    /// `git merge-base --fork-point`. It is an earlier value of the branch, from its log.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownReference`] or [`Error::AmbiguousReference`], and if a commit on the way is
+    /// missing or damaged.
+    pub fn fork_point(
+        &self,
+        reference: impl AsRef<[u8]>,
+        commit: ObjectId,
+    ) -> Result<Option<ObjectId>, Error> {
+        let reference = self.unique_reference(reference.as_ref().as_bstr())?;
+        let log = self.reference_log(&reference)?;
+        let mut found = self.list(|walk| {
+            // A log outlives the commits that were collected as garbage.
+            let mut values = walk.readable(&log);
+            if values.is_empty() {
+                values = walk.readable(&[reference.id]);
+            }
+            let bases = walk.walker.merge_bases_many(walk.index(commit), &values)?;
+            Ok(bases.first().filter(|base| bases.len() == 1 && values.contains(base)).copied())
+        })?;
+        Ok(found.pop())
+    }
+
+    /// A drawing of why `bases`, the answer of a query about `tips`, are their merge bases.
+    ///
+    /// # Errors
+    ///
+    /// If a commit on the way is missing or damaged.
+    pub fn diagram(
+        &self,
+        tips: &[ObjectId],
+        bases: &[ObjectId],
+    ) -> Result<Diagram<ObjectId>, Error> {
+        self.ask(|walk| {
+            let diagram = walk.walker.diagram(&walk.indexes(tips), &walk.indexes(bases))?;
+            Ok(diagram.map(|commit| walk.commits.id(commit)))
+        })
+    }
+
+    fn list<I: IntoIterator<Item = CommitIndex>>(
+        &self,
+        query: impl Fn(&mut Walk<'_>) -> Result<I, Error>,
+    ) -> Result<Vec<ObjectId>, Error> {
+        self.ask(|walk| Ok(query(walk)?.into_iter().map(|found| walk.commits.id(found)).collect()))
+    }
+
+    fn ask<T>(&self, query: impl Fn(&mut Walk<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        let store = self.store()?;
+        store.read(|reader| {
+            let commits = reader.commits().clone();
+            let walker = Walker::new(History(reader));
+            let mut walk = Walk { walker, commits };
+            let answer = query(&mut walk)?;
+            // Wrong generations can come from an honest writer. If not, parents may be wrong too.
+            let is_sound = walk.walker.trusts_generations() || store.audit_graph();
+            if is_sound { Ok(answer) } else { Err(Error::DamagedCommitGraph) }
+        })
+    }
+}
+
+struct History<'a>(Reader<'a>);
+
+impl Graph for History<'_> {
+    type Id = CommitIndex;
+    type Error = Error;
+
+    #[inline]
+    fn parents(
+        &mut self,
+        commit: CommitIndex,
+        parents: &mut Vec<CommitIndex>,
+    ) -> Result<(), Error> {
+        self.0.parents(commit, |parent| parents.push(parent))
+    }
+
+    #[inline]
+    fn generation(&mut self, commit: CommitIndex) -> Result<Option<u64>, Error> {
+        Ok(self.0.commits().generation(commit))
+    }
+
+    #[inline]
+    fn time(&mut self, commit: CommitIndex) -> Result<i64, Error> {
+        self.0.time(commit)
+    }
+}
+
+struct Walk<'a> {
+    walker: Walker<History<'a>>,
+    commits: Arc<Commits>,
+}
+
+type Found = Result<Vec<CommitIndex>, Error>;
+
+impl Walk<'_> {
+    fn index(&self, id: ObjectId) -> CommitIndex {
+        self.commits.index(id)
+    }
+
+    fn indexes(&self, ids: &[ObjectId]) -> Vec<CommitIndex> {
+        ids.iter().map(|&id| self.index(id)).collect()
+    }
+
+    fn readable(&mut self, ids: &[ObjectId]) -> Vec<CommitIndex> {
+        let mut commits = self.indexes(ids);
+        commits.retain(|&commit| self.walker.graph_mut().time(commit).is_ok());
+        commits
+    }
+
+    /// Git sorts bases by date, and leaves those of one date in the order that it met them.
+    fn bases(&mut self, one: CommitIndex, others: &[CommitIndex]) -> Found {
+        let found = self.walker.merge_bases_many(one, others)?;
+        self.by_date(found)
+    }
+
+    /// Git stops at the first base that it meets inside the commit-graph, and takes the newest
+    /// of those that it has by then.
+    fn best_base(
+        &mut self,
+        one: CommitIndex,
+        others: &[CommitIndex],
+    ) -> Result<Option<CommitIndex>, Error> {
+        if self.commits.has_graph() {
+            let first = self.walker.merge_base(one, others)?;
+            if first.is_none_or(|base| self.commits.generation(base).is_some()) {
+                return Ok(first);
+            }
+        }
+        let mut found = self.walker.merge_bases_many(one, others)?;
+        let outside = found.partition_point(|&base| self.commits.generation(base).is_none());
+        found.truncate(outside + 1);
+        Ok(self.by_date(found)?.first().copied())
+    }
+
+    /// Git's order is that of joining each commit in turn with every base so far.
+    fn octopus_bases(&mut self, commits: &[CommitIndex]) -> Found {
+        let bases = self.walker.octopus_bases(commits)?;
+        if bases.len() < 2 {
+            return Ok(bases);
+        }
+        let mut order = vec![commits[0]];
+        for &commit in &commits[1..] {
+            let mut seen = HashSet::default();
+            for base in std::mem::take(&mut order) {
+                order.extend(self.bases(commit, &[base])?.into_iter().filter(|&b| seen.insert(b)));
+            }
+        }
+        let bases: HashSet<_> = bases.into_iter().collect();
+        order.retain(|candidate| bases.contains(candidate));
+        Ok(order)
+    }
+
+    fn by_date(&mut self, commits: Vec<CommitIndex>) -> Found {
+        let history = self.walker.graph_mut();
+        let dated = commits.into_iter().map(|commit| Ok((history.time(commit)?, commit)));
+        let mut dated = dated.collect::<Result<Vec<_>, Error>>()?;
+        dated.sort_by_key(|&(time, _)| Reverse(time));
+        Ok(dated.into_iter().map(|(_, commit)| commit).collect())
+    }
+}
