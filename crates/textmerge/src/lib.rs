@@ -4,6 +4,7 @@ pub use blame_core;
 pub use mergebase_core;
 pub use spanshift_core;
 
+pub mod anchor;
 mod atomic;
 pub mod diff;
 #[cfg(feature = "git")]

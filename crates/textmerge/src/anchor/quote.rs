@@ -1,0 +1,164 @@
+//! Finding a span's own words where the alignment did not follow them.
+//!
+//! Only text that nothing else accounts for is considered, so a deleted span cannot land on a
+//! lookalike that was there all along.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::links::{Links, Pair};
+use super::token::{Texts, Tokens};
+use super::words::Bits;
+use crate::diff::{Token, common_prefix, common_suffix};
+
+/// A link that is worth this much owns its tokens.
+pub(super) const FIRM: Bits = 30.0;
+/// How many tokens on each side of a span are its context.
+const CONTEXT: usize = 12;
+/// How many places of a quote's rarest token are tried, nearest first.
+const MOST_TRIED: usize = 200;
+/// The least evidence for following a quote.
+const CONVINCING: Bits = 6.0;
+/// The most that a quote is worth if the texts have it elsewhere too.
+const REPEATED: Bits = 8.0;
+/// Two places whose context differs by less than this are equally good.
+const TIE: Bits = 1.0;
+
+pub(super) struct Quote {
+    pub(super) new: Range<usize>,
+    /// How well its surroundings fit, as [`Quotes::fit`] measures it.
+    pub(super) fit: Bits,
+    pub(super) ambiguous: bool,
+}
+
+/// Where each token of the vocabulary occurs in one text.
+struct Concordance {
+    starts: Vec<u32>,
+    places: Vec<u32>,
+}
+
+impl Concordance {
+    fn new(ids: &[Token], vocabulary_len: usize) -> Self {
+        let mut starts = vec![0_u32; vocabulary_len + 2];
+        ids.iter().for_each(|&id| starts[id as usize + 2] += 1);
+        (1..starts.len()).for_each(|id| starts[id] += starts[id - 1]);
+        let mut places = vec![0; ids.len()];
+        for (at, &id) in ids.iter().enumerate() {
+            places[starts[id as usize + 1] as usize] = at as u32;
+            starts[id as usize + 1] += 1;
+        }
+        Self { starts, places }
+    }
+
+    fn of(&self, id: Token) -> &[u32] {
+        &self.places[self.starts[id as usize] as usize..self.starts[id as usize + 1] as usize]
+    }
+
+    /// The places of `quote` in `side` that are nearest to `near`.
+    fn find(&self, side: &Tokens, quote: &[Token], near: usize) -> Vec<Range<usize>> {
+        let places = quote.iter().map(|&id| self.of(id)).enumerate();
+        let Some((offset, places)) = places.min_by_key(|(_, places)| places.len()) else {
+            return Vec::new();
+        };
+        let middle = places.partition_point(|&at| (at as usize) < near);
+        let first = middle.saturating_sub(MOST_TRIED / 2);
+        (places[first..].iter().take(MOST_TRIED))
+            .filter_map(|&at| (at as usize).checked_sub(offset))
+            .map(|start| start..start + quote.len())
+            .filter(|at| side.ids.get(at.clone()) == Some(quote))
+            .collect()
+    }
+}
+
+/// The concordances of both texts, built when a span first needs them.
+#[derive(Default)]
+pub(super) struct Index(OnceLock<[Concordance; 2]>);
+
+pub(super) struct Quotes<'a> {
+    pub(super) texts: &'a Texts<'a>,
+    pub(super) links: &'a Links,
+    pub(super) index: &'a Index,
+}
+
+impl Quotes<'_> {
+    /// The best place of the old `tokens`, word for word, if one is convincing.
+    pub(super) fn find(&self, tokens: &Range<usize>) -> Option<Quote> {
+        let Texts { old, new, .. } = self.texts;
+        let build = |side: &Tokens| Concordance::new(&side.ids, self.texts.vocabulary_len());
+        let [in_old, in_new] = self.index.0.get_or_init(|| [build(old), build(new)]);
+        let quote = &old.ids[tokens.clone()];
+        let near = self.links.gap_before(self.links.over_old(tokens).start).after_left.start;
+
+        let places = in_new.find(new, quote, near);
+        let mut free: Vec<_> = (places.iter().filter(|at| self.is_free(tokens, at)))
+            .map(|at| (self.fit(&Pair { old: tokens.clone(), new: at.clone() }), at))
+            .collect();
+        free.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let &(fit, at) = free.first()?;
+
+        // Another old occurrence that fits this place better is the one that went there.
+        let mut twins = in_old.find(old, quote, tokens.start);
+        twins.retain(|twin| twin != tokens);
+        let rival = (twins.iter().filter(|twin| !self.is_settled(twin, at)))
+            .map(|twin| self.fit(&Pair { old: twin.clone(), new: at.clone() }))
+            .fold(Bits::NEG_INFINITY, Bits::max);
+        let mut worth = self.texts.bits(quote);
+        if !twins.is_empty() {
+            worth = worth.min(REPEATED);
+        }
+        let second = free.get(1).map_or(Bits::NEG_INFINITY, |second| second.0);
+        let ambiguous = second.max(rival) > fit - TIE;
+        (worth + fit >= CONVINCING && rival < fit + TIE).then(|| Quote {
+            new: at.clone(),
+            fit,
+            ambiguous,
+        })
+    }
+
+    /// Whether no firm link ties the new tokens `at` to anything but the old `tokens`.
+    fn is_free(&self, tokens: &Range<usize>, at: &Range<usize>) -> bool {
+        self.links.over_new(at.clone()).all(|link| {
+            !link.is_worth(FIRM, self.texts)
+                || link.at.old.start + at.start == link.at.new.start + tokens.start
+        })
+    }
+
+    /// Whether a firm link ties the old `twin` to another place than `at`.
+    fn is_settled(&self, twin: &Range<usize>, at: &Range<usize>) -> bool {
+        self.links.all[self.links.over_old(twin)].iter().any(|link| {
+            link.is_worth(FIRM, self.texts)
+                && link.at.old.start + at.start != link.at.new.start + twin.start
+        })
+    }
+
+    /// The evidence that the surroundings give for a placement: the context that the two places
+    /// share, less how far the new one is from where the neighbouring links point.
+    pub(super) fn fit(&self, at: &Pair) -> Bits {
+        let (old, new) = (&self.texts.old.ids, &self.texts.new.ids);
+        let before = |ids: &'_ [Token], at: usize| at.saturating_sub(CONTEXT)..at.min(ids.len());
+        let after = |ids: &'_ [Token], at: usize| at..ids.len().min(at + CONTEXT);
+        let left = [&old[before(old, at.old.start)], &new[before(new, at.new.start)]];
+        let right = [&old[after(old, at.old.end)], &new[after(new, at.new.end)]];
+        let (head, tail) = (common_suffix(left[0], left[1]), common_prefix(right[0], right[1]));
+        let (far_left, near_left) = left[0].split_at(left[0].len() - head);
+        let (near_right, far_right) = right[0].split_at(tail);
+        let elsewhere = [&left[1][..left[1].len() - head], &right[1][tail..]];
+        let scattered: Bits = (far_left.iter().chain(far_right))
+            .filter(|&id| !self.texts.is_mark(*id) && elsewhere.iter().any(|ids| ids.contains(id)))
+            .map(|&id| (self.texts.word(id).bits - 5.0).max(0.0))
+            .sum();
+        let shared = self.texts.bits(near_left) + self.texts.bits(near_right) + 0.5 * scattered;
+        shared - 2.0 * (1.0 + self.displacement(at) as Bits).log2()
+    }
+
+    /// How many tokens the new place is from where the nearer of the links beside the old points.
+    fn displacement(&self, at: &Pair) -> usize {
+        let over = self.links.over_old(&at.old);
+        let (left, right) = (self.links.gap_before(over.start), self.links.gap_before(over.end));
+        let from_left = at.old.start.saturating_sub(left.old.start);
+        let from_right = right.old.end.saturating_sub(at.old.end);
+        let left = (left.after_left.start + from_left).abs_diff(at.new.start) + from_left / 4;
+        let right = right.before_right.end.abs_diff(at.new.end + from_right) + from_right / 4;
+        left.min(right)
+    }
+}

@@ -1,0 +1,135 @@
+//! The vocabulary of two texts: what counts as the same token, and what a match of one is worth.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::diff::{Interner, Token, Whitespace};
+
+/// Evidence that two stretches of text are the same one. Roughly, how surprising their likeness
+/// would be by chance.
+pub(super) type Bits = f32;
+
+/// A short text says little about how rare its words are, so it counts as this many tokens.
+const SMALLEST_SAMPLE: usize = 4000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Letters and digits of a script that puts spaces between words.
+    Word,
+    /// One grapheme of a script that does not, or of a word too long to be one.
+    Letter,
+    /// One grapheme of punctuation, or a symbol.
+    Mark,
+}
+
+pub(super) fn kind_of(first: char) -> Kind {
+    match first {
+        '\u{0e00}'..='\u{0fff}' // Thai, Lao, Tibetan
+        | '\u{1000}'..='\u{109f}' // Myanmar
+        | '\u{1780}'..='\u{17ff}' // Khmer
+        | '\u{1950}'..='\u{1b7f}' // Tai scripts, Buginese, Balinese
+        | '\u{2e80}'..='\u{312f}' // Radicals, kana, Bopomofo
+        | '\u{3190}'..='\u{a4cf}' // Han, Yi
+        | '\u{a980}'..='\u{a9ff}' // Javanese
+        | '\u{f900}'..='\u{faff}' // Compatibility Han
+        | '\u{ff66}'..='\u{ff9f}' // Half-width kana
+        | '\u{20000}'..='\u{3ffff}' // More Han
+            if first.is_alphanumeric() => Kind::Letter,
+        _ if first.is_alphanumeric() => Kind::Word,
+        // An emoji says as much as a word does.
+        '\u{2600}'..='\u{27bf}' | '\u{1f000}'..='\u{1faff}' => Kind::Letter,
+        _ => Kind::Mark,
+    }
+}
+
+/// Appends `text` without the differences that never make it another word: case, Unicode
+/// normalization, compatibility forms, and the typography of quotes and dashes.
+pub(super) fn fold(text: &str, out: &mut String) {
+    if text.is_ascii() {
+        let start = out.len();
+        out.push_str(text);
+        out[start..].make_ascii_lowercase();
+        return;
+    }
+    out.extend(text.nfkc().flat_map(char::to_lowercase).filter_map(|c| match c {
+        '‘' | '’' => Some('\''),
+        '“' | '”' | '„' => Some('"'),
+        '\u{2010}'..='\u{2015}' => Some('-'),
+        'ς' => Some('σ'),
+        '\u{fe0e}' | '\u{fe0f}' => None,
+        _ => Some(c),
+    }));
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word {
+    pub(super) kind: Kind,
+    pub(super) bits: Bits,
+    /// One bit for each of its characters, so that most unlike words are told apart at once.
+    pub(super) letters: u64,
+}
+
+pub(super) struct Vocabulary {
+    interner: Interner,
+    /// Tokens by their spelling as it stands, for those that are slow to fold or very common.
+    ascii: [Option<Token>; 128],
+    unfolded: foldhash::HashMap<Box<str>, Token>,
+    folded: String,
+    words: Vec<Word>,
+}
+
+impl Vocabulary {
+    pub(super) fn new() -> Self {
+        Self {
+            interner: Interner::new(Whitespace::Exact),
+            ascii: [None; 128],
+            unfolded: foldhash::HashMap::default(),
+            folded: String::new(),
+            words: Vec::new(),
+        }
+    }
+
+    pub(super) fn intern(&mut self, text: &str) -> Token {
+        match *text.as_bytes() {
+            [byte] => self.ascii[usize::from(byte)].unwrap_or_else(|| {
+                let token = self.intern_folded(text);
+                self.ascii[usize::from(byte)] = Some(token);
+                token
+            }),
+            _ if text.is_ascii() => self.intern_folded(text),
+            _ => self.unfolded.get(text).copied().unwrap_or_else(|| {
+                let token = self.intern_folded(text);
+                self.unfolded.insert(text.into(), token);
+                token
+            }),
+        }
+    }
+
+    fn intern_folded(&mut self, text: &str) -> Token {
+        self.folded.clear();
+        fold(text, &mut self.folded);
+        let token = self.interner.intern(self.folded.as_bytes());
+        if token as usize == self.words.len() {
+            let kind = text.chars().next().map_or(Kind::Mark, kind_of);
+            let bits = match kind {
+                Kind::Word => 3.0 + 2.0 * self.folded.len() as Bits,
+                Kind::Letter if text >= "\u{3400}" => 7.0,
+                Kind::Letter => 4.0,
+                Kind::Mark => 3.0,
+            };
+            let letters = self.folded.chars().fold(0, |set, c| set | 1 << (u32::from(c) % 64));
+            self.words.push(Word { kind, bits, letters });
+        }
+        token
+    }
+
+    /// Each token's word. It is worth what its length allows, or less if it is common in `texts`.
+    pub(super) fn finish(mut self, texts: [&[Token]; 2]) -> Vec<Word> {
+        let mut counts = vec![0_u32; self.words.len()];
+        texts.into_iter().flatten().for_each(|&token| counts[token as usize] += 1);
+        let sample = (texts[0].len() + texts[1].len()).max(SMALLEST_SAMPLE) as Bits;
+        for (word, count) in self.words.iter_mut().zip(counts) {
+            word.bits = word.bits.min((sample / count.max(2) as Bits).log2().clamp(1.0, 13.0));
+        }
+        self.words
+    }
+}
