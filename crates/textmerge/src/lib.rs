@@ -9,9 +9,9 @@ mod atomic;
 pub mod diff;
 #[cfg(feature = "git")]
 pub mod git;
+pub mod graph_file;
 #[cfg(feature = "git")]
 mod json;
-pub mod graph_file;
 pub mod merge;
 
 pub use atomic::write_atomically;

@@ -102,7 +102,7 @@ impl fmt::Debug for Config {
     }
 }
 
-fn expand_path(key: &str, value: BString) -> Result<PathBuf, Error> {
+pub(super) fn expand_path(key: &str, value: BString) -> Result<PathBuf, Error> {
     if value.is_empty() {
         return Ok(PathBuf::new());
     }

@@ -159,6 +159,38 @@ pub enum Error {
     #[error("the commit-graph is damaged; replace it with `git commit-graph write --reachable`")]
     DamagedCommitGraph,
 
+    /// Text is not one of the formats of git's `--date`.
+    #[error("unknown date format {format}")]
+    UnknownDateFormat {
+        /// The text.
+        format: String,
+    },
+
+    /// Text is not one of the forms of git's `-L`.
+    #[error("'{spec}' is not a range of lines: use START,END or :FUNCTION")]
+    MalformedLineRange {
+        /// The text.
+        spec: String,
+    },
+
+    /// A range of lines is well formed, but the file has no such lines.
+    #[error("{message}")]
+    LineRange {
+        /// Why not, in git's words.
+        message: String,
+    },
+
+    /// A file to be blamed with its uncommitted changes is neither committed nor staged.
+    #[error("no such path '{path}' in HEAD")]
+    UntrackedPath {
+        /// The path, from the top.
+        path: String,
+    },
+
+    /// Uncommitted changes were asked for in a bare repository.
+    #[error("this operation must be run in a work tree")]
+    NoWorkTree,
+
     /// A file or directory could not be read.
     #[error("cannot read '{}'", path.display())]
     Io {

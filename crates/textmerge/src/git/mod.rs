@@ -12,24 +12,36 @@
 
 mod ancestry;
 mod blame;
+mod blame_output;
 mod blob;
 mod config;
+mod content;
+mod date;
+mod details;
 mod error;
 mod id;
+mod ignore_revs;
+mod line_range;
 mod open;
 mod references;
 mod reftable;
 mod repository;
 mod revision;
+mod revision_range;
 #[allow(dead_code, unused_imports)]
 mod store;
 
 pub use blame::{
-    BlameHunk, BlameOptions, BlameStart, Checkpoint, CheckpointUse, Distrust, FileBlame,
+    BlameHunk, BlameOptions, BlameStart, BlameWork, Checkpoint, CheckpointUse, Distrust, FileBlame,
     PreparedBlame, TreeBlame, TreeItem, Uncommitted,
 };
+pub use blame_output::{BlameFormat, BlameStyle, BlameWriter};
 pub use config::Config;
+pub use content::Contents;
+pub use date::{DateFormat, parse_date};
+pub use details::{CommitDetails, CommitReader, Signature};
 pub use error::Error;
 pub use id::ObjectId;
 pub use open::OpenOptions;
 pub use repository::Repository;
+pub use revision_range::RevisionRange;

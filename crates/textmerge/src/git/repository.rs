@@ -77,6 +77,11 @@ impl Repository {
         self.gix.work_dir()
     }
 
+    /// Where git runs programs, and what the relative paths in its settings start from.
+    pub(super) fn base_directory(&self) -> &Path {
+        self.work_tree().unwrap_or(&self.directory)
+    }
+
     /// The way from the top of the work tree to the directory that the repository was opened
     /// from: empty, or ending in a slash.
     pub fn prefix(&self) -> &[u8] {

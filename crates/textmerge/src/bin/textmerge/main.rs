@@ -1,15 +1,18 @@
 //! The `textmerge` command. Each subcommand has a module with its `Args` and its `run`.
 
+mod blame;
 mod blame_tree;
 mod failure;
 mod globals;
+mod grammar;
 mod merge_base;
 mod merge_file;
 mod merge_flags;
+mod pager;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use failure::{Failure, Outcome};
 use globals::Globals;
 
@@ -26,6 +29,7 @@ struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    Blame(Box<blame::Args>),
     BlameTree(blame_tree::Args),
     MergeFile(merge_file::Args),
     MergeBase(merge_base::Args),
@@ -35,13 +39,20 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     globals.enter_directory()?;
     match command {
         Command::BlameTree(args) => blame_tree::run(&globals, args),
+        Command::Blame(args) => blame::run(&globals, &args),
         Command::MergeFile(args) => merge_file::run(&args, &globals),
         Command::MergeBase(args) => merge_base::run(&globals, args),
     }
 }
 
 fn main() -> ExitCode {
-    match Cli::try_parse() {
+    let cli = Cli::command();
+    let args = match grammar::normalize(&cli, std::env::args_os().collect()) {
+        Ok(args) => args,
+        Err(failure) => return failure.report(),
+    };
+    match cli.try_get_matches_from(args).and_then(|mut found| Cli::from_arg_matches_mut(&mut found))
+    {
         Ok(cli) => run(cli).unwrap_or_else(Failure::report),
         Err(error) => {
             // Help that nobody reads to its end is no failure.

@@ -108,19 +108,13 @@ fn mark_within_line(line: &mut [Token], dialect: Dialect) {
         return;
     }
     for at in 0..line.len() {
-        match &mut line[at..] {
+        let [a, b, c, d, ..] = &mut line[at..] else { break };
+        if a.is(b"{") && b.is(b"\"") && c.is(b"\"") && c.space != 0 && d.is(b"}") {
             // JSX spells out a space that a line break would swallow.
-            [a, b, c, d, ..] if a.is(b"{") && b.is(b"\"") && c.is(b"\"") && d.is(b"}") => {
-                if c.space != 0 {
-                    [a, b, c, d].into_iter().for_each(|token| token.optional = true);
-                }
-            }
-            [open, name, close, colon, ..] if open.is(b"\"") && close.is(b"\"") => {
-                if name.kind == Kind::Word && colon.is(b":") && colon.space == 0 {
-                    (open.optional, close.optional) = (true, true);
-                }
-            }
-            _ => {}
+            [a, b, c, d].into_iter().for_each(|token| token.optional = true);
+        } else if a.is(b"\"") && b.kind == Kind::Word && c.is(b"\"") && d.is(b":") && d.space == 0 {
+            // The quotes around a key.
+            (a.optional, c.optional) = (true, true);
         }
     }
 }

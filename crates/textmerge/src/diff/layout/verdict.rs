@@ -147,10 +147,10 @@ impl Verdict<'_> {
         let end = next.unwrap_or((old.len(), new.len()));
 
         let mut added: Option<(u32, u32)> = None;
-        for at in start.1..end.1 {
+        for (at, token) in (start.1..).zip(&new[start.1..end.1]) {
             if self.new.matters(at, &self.old) {
                 self.blame(at);
-                added = Some((added.map_or(new[at].line, |lines| lines.0), new[at].line));
+                added = Some((added.map_or(token.line, |lines| lines.0), token.line));
             }
         }
         let mut removed = (start.0..end.0).filter(|&at| self.old.matters(at, &self.new));

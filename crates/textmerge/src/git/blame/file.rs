@@ -1,12 +1,13 @@
 //! The blame of one file.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::history::{Context, GitHistory, walk_error};
+use super::history::{Context, GitHistory, content, walk_error};
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
 use crate::diff::{MAX_TEXT_LEN, split_lines};
+use crate::git::content::Textconv;
 use crate::git::store::{Bytes, Reader};
 use crate::git::{Error, ObjectId, Repository};
 
@@ -53,12 +54,16 @@ impl Repository {
     ) -> Result<PreparedBlame<'_>, Error> {
         let path: Arc<[u8]> = path.as_ref().into();
         let store = self.store()?;
+        let mut source = None;
         let (commit, parents, version, text) = match start.into() {
             BlameStart::Commit(commit) => {
-                let (version, text) = store.read(|reader| committed(reader, commit, &path))?;
+                let textconv = Textconv::new(self, options);
+                let (version, text) =
+                    store.read(|reader| committed(reader, &textconv, commit, &path))?;
                 (commit, Vec::new(), version, text)
             }
             BlameStart::Uncommitted(file) => {
+                source = file.source;
                 let hash = store.reader().hash_kind();
                 let id = gix::objs::compute_hash(hash, gix::objs::Kind::Blob, &file.contents);
                 let id = ObjectId(id.map_err(|error| Error::other("cannot hash the text", error))?);
@@ -70,12 +75,23 @@ impl Repository {
             return Err(Error::ObjectTooLarge { id: version.id, size: text.len() as u64 });
         }
         let options = options.clone();
-        Ok(PreparedBlame { repository: self, options, commit, parents, path, version, text })
+        Ok(PreparedBlame {
+            repository: self,
+            options,
+            commit,
+            parents,
+            path,
+            version,
+            text,
+            source,
+            work: Mutex::default(),
+        })
     }
 }
 
 fn committed(
     mut reader: Reader<'_>,
+    textconv: &Textconv,
     id: ObjectId,
     path: &Arc<[u8]>,
 ) -> Result<(Version, Bytes), Error> {
@@ -84,21 +100,36 @@ fn committed(
     let version = reader.entry(tree, path)?.and_then(Version::of);
     let version = version.ok_or_else(|| Error::NoSuchPath { path: path.to_vec(), commit: id })?;
     let file = File { commit, path: path.clone(), version };
-    Ok((version, GitHistory::content(&mut reader, &file)?))
+    Ok((version, content(&mut reader, textconv, &file)?))
 }
 
 /// A file that is ready to be blamed, from [`Repository::prepare_blame`].
 ///
 /// Ranges of lines hold indexes from 0. They may come in any order, and overlap.
 pub struct PreparedBlame<'r> {
-    repository: &'r Repository,
+    pub(in crate::git) repository: &'r Repository,
     options: BlameOptions,
     commit: ObjectId,
     /// The parents of uncommitted text.
     parents: Vec<ObjectId>,
-    path: Arc<[u8]>,
+    pub(in crate::git) path: Arc<[u8]>,
     version: Version,
     text: Bytes,
+    /// The file that uncommitted text was read from, if not the one in the work tree.
+    pub(in crate::git) source: Option<Vec<u8>>,
+    work: Mutex<BlameWork>,
+}
+
+/// What a blame took, from [`PreparedBlame::work`]: the figures of `--show-stats`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BlameWork {
+    /// How many versions of files were read.
+    pub blobs: u64,
+    /// How many versions were compared with a parent's.
+    pub diffs: u64,
+    /// How many commits those comparisons were for.
+    pub commits: u64,
 }
 
 impl PreparedBlame<'_> {
@@ -160,6 +191,11 @@ impl PreparedBlame<'_> {
         })
     }
 
+    /// What the last walk that ran to its end took.
+    pub fn work(&self) -> BlameWork {
+        *self.work.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn walk(
         &self,
         mut reader: Reader<'_>,
@@ -184,6 +220,7 @@ impl PreparedBlame<'_> {
         let options = self.options.for_walk();
         blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), &options, sink)
             .map_err(walk_error)?;
+        *self.work.lock().unwrap_or_else(PoisonError::into_inner) = history.work;
         outcome
     }
 }

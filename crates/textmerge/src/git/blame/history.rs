@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use super::scope::Scope;
 use super::sources::SourceFiles;
 use super::texts::Texts;
-use super::{BlameHunk, BlameOptions, File, Version};
+use super::{BlameHunk, BlameOptions, BlameWork, File, Version};
 use crate::diff::{self, Hunk, Lines, Tokenized};
+use crate::git::content::Textconv;
 use crate::git::store::{BloomKey, Bytes, CommitIndex, Difference, Entry, Mode, Reader};
 use crate::git::{Error, ObjectId, Repository};
 
@@ -19,11 +20,13 @@ pub(super) struct Context<'a> {
     pub(super) options: &'a BlameOptions,
     pub(super) scope: Scope,
     sources: SourceFiles<'a>,
+    textconv: Textconv<'a>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(repository: &'a Repository, options: &'a BlameOptions, scope: Scope) -> Self {
-        Self { options, sources: SourceFiles::new(repository, scope.uncommitted), scope }
+        let textconv = Textconv::new(repository, options);
+        Self { options, sources: SourceFiles::new(repository, scope.uncommitted), textconv, scope }
     }
 
     /// A hunk as callers get it: with object names, and git's marks of a boundary.
@@ -48,12 +51,23 @@ pub(super) struct GitHistory<'a> {
     /// The last commit whose parents were listed, and its first, if Bloom filters speak of the two.
     filtered_edge: Option<(CommitIndex, CommitIndex)>,
     bloom_keys: Vec<(Arc<[u8]>, BloomKey)>,
+    pub(super) work: BlameWork,
+    last_diffed: Option<CommitIndex>,
 }
 
 impl<'a> GitHistory<'a> {
     pub(super) fn new(context: &'a Context<'a>, reader: Reader<'a>) -> Self {
         let texts = Texts::new(context.options);
-        Self { context, reader, texts, blamed: None, filtered_edge: None, bloom_keys: Vec::new() }
+        Self {
+            context,
+            reader,
+            texts,
+            blamed: None,
+            filtered_edge: None,
+            bloom_keys: Vec::new(),
+            work: BlameWork::default(),
+            last_diffed: None,
+        }
     }
 
     /// Turns to `file`, whose text is `bytes`, and forgets the lines of the file before.
@@ -64,14 +78,21 @@ impl<'a> GitHistory<'a> {
     }
 
     /// What is blamed of `file`.
-    pub(super) fn content(reader: &mut Reader<'_>, file: &File) -> Result<Bytes, Error> {
-        reader.blob(file.version.id)
+    pub(super) fn content(&mut self, file: &File) -> Result<Bytes, Error> {
+        content(&mut self.reader, &self.context.textconv, file)
     }
 
     fn text(&mut self, file: &File, similar: Option<&Tokenized>) -> Result<Arc<Tokenized>, Error> {
-        self.texts.get((file.version.id, None), similar, || match &self.blamed {
-            Some((blamed, bytes)) if blamed == file => Ok(bytes.clone()),
-            _ => Self::content(&mut self.reader, file),
+        let textconv = &self.context.textconv;
+        // Uncommitted text is converted already, so it is not the text of an equal blob.
+        let is_converted = textconv.is_active() && file.commit != self.context.scope.uncommitted;
+        let path = is_converted.then(|| file.path.clone());
+        self.texts.get((file.version.id, path), similar, || {
+            self.work.blobs += 1;
+            match &self.blamed {
+                Some((blamed, bytes)) if blamed == file => Ok(bytes.clone()),
+                _ => content(&mut self.reader, textconv, file),
+            }
         })
     }
 
@@ -159,6 +180,8 @@ impl History for GitHistory<'_> {
     }
 
     fn diff(&mut self, old: &File, new: &File, changes: &mut Vec<Change>) -> Result<(), Error> {
+        self.work.diffs += 1;
+        self.work.commits += u64::from(self.last_diffed.replace(new.commit) != Some(new.commit));
         let [old, new] = self.both_texts(old, new)?;
         self.texts.diff(&old, &new, 0..new.len(), changes);
         Ok(())
@@ -275,6 +298,24 @@ impl History for GitHistory<'_> {
         files
             .extend(sources.into_iter().filter_map(|(path, entry)| file_at(*parent, &path, entry)));
         Ok(())
+    }
+}
+
+/// The blob of `file`, or what its `textconv` program makes of it.
+pub(super) fn content(
+    reader: &mut Reader<'_>,
+    textconv: &Textconv,
+    file: &File,
+) -> Result<Bytes, Error> {
+    let blob = reader.blob(file.version.id)?;
+    if file.version.is_link {
+        return Ok(blob);
+    }
+    match textconv.convert(&file.path, &blob)? {
+        Some(text) if text.len() > diff::MAX_TEXT_LEN => {
+            Err(Error::ObjectTooLarge { id: file.version.id, size: text.len() as u64 })
+        }
+        text => Ok(text.map_or(blob, Arc::new)),
     }
 }
 

@@ -4,13 +4,14 @@ mod file;
 mod history;
 mod options;
 mod scope;
+mod settings;
 mod sources;
 mod texts;
 mod tree;
 
 use std::sync::Arc;
 
-pub use file::PreparedBlame;
+pub use file::{BlameWork, PreparedBlame};
 pub use options::{BlameOptions, BlameStart, Uncommitted};
 pub use tree::{Checkpoint, CheckpointUse, Distrust, FileBlame, TreeBlame, TreeItem};
 

@@ -29,7 +29,7 @@ pub struct BlameOptions {
     pub(super) copies: Option<(CopyScope, u32)>,
     pub(super) ignored: BTreeSet<ObjectId>,
     pub(super) ignore_format: bool,
-    pub(super) textconv: bool,
+    pub(in crate::git) textconv: bool,
     pub(super) grafts: BTreeMap<ObjectId, Vec<ObjectId>>,
 }
 
@@ -204,12 +204,16 @@ pub struct Uncommitted {
     pub(super) contents: Vec<u8>,
     pub(super) parents: Vec<ObjectId>,
     pub(super) is_link: bool,
+    /// The file that it was read from; `None` for the blamed file itself, in the work tree.
+    pub(in crate::git) source: Option<Vec<u8>>,
 }
 
 impl Uncommitted {
-    /// `contents` on top of `parents`. They are taken as they are, with no filter applied.
+    /// `contents` on top of `parents`. They are taken as they are, with no filter applied;
+    /// [`read_uncommitted`](crate::git::Repository::read_uncommitted) applies git's.
     pub fn new(contents: impl Into<Vec<u8>>, parents: impl IntoIterator<Item = ObjectId>) -> Self {
-        Self { contents: contents.into(), parents: parents.into_iter().collect(), is_link: false }
+        let (contents, parents) = (contents.into(), parents.into_iter().collect());
+        Self { contents, parents, is_link: false, source: Some("standard input".into()) }
     }
 
     /// Takes the contents as the target of a symbolic link.

@@ -75,6 +75,7 @@ pub(super) fn fingerprint(
     let mut facts = repository.store()?.overrides.describe();
     facts.push(format!("algorithm {algorithm}"));
     facts.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| (*name).to_owned()));
+    facts.extend(crate::git::content::Textconv::programs(repository).filter(|_| *textconv));
     facts.extend(excluded.iter().map(|commit| format!("exclude {commit}")));
     facts.extend(since.map(|seconds| format!("since {seconds}")));
     facts.extend(reverse_to.iter().map(|end| format!("reverse {start} {end}")));

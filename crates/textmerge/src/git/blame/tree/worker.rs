@@ -54,7 +54,7 @@ impl<'a> Worker<'_, 'a> {
     }
 
     fn blame_file(&mut self, file: &File) -> Result<TreeItem, Error> {
-        match GitHistory::content(&mut self.history.reader, file) {
+        match self.history.content(file) {
             Ok(text) if !is_binary(&text) => self.history.begin(file, text),
             Ok(_) | Err(Error::ObjectTooLarge { .. }) => {
                 return Ok(TreeItem::Binary(file.path.clone()));

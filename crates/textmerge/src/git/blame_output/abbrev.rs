@@ -1,0 +1,57 @@
+//! How many digits of a commit's name are shown.
+
+use super::BlameStyle;
+use crate::git::{Config, Error, ObjectId, Repository};
+
+const SHORTEST: usize = 4;
+const USUAL: usize = 7;
+
+/// More digits than any name has.
+const WHOLE: usize = 64;
+
+/// The length that the style asks for, or else one at which each of `commits` is unique.
+pub(super) fn length(
+    repository: &Repository,
+    style: &BlameStyle,
+    commits: impl Iterator<Item = ObjectId>,
+) -> Result<usize, Error> {
+    match style.abbrev {
+        Some(0) => return Ok(WHOLE),
+        Some(length) => return Ok(length.clamp(SHORTEST, WHOLE)),
+        None => {}
+    }
+    let failure = |error| Error::other("cannot abbreviate the names of commits", error);
+    let mut objects = repository.gix().objects;
+    objects.refresh_never();
+    let mut length = match configured(repository.config())? {
+        Some(length) => length,
+        None => {
+            // Among 2^n objects, two are expected to share 2n bits.
+            let count = objects.packed_object_count().map_err(failure)?;
+            (count.max(1).ilog2() as usize + 1).div_ceil(2).max(USUAL)
+        }
+    };
+    for id in commits {
+        while let Ok(prefix) = gix::hash::Prefix::new(&id.0, length) {
+            match objects.lookup_prefix(prefix, None).map_err(failure)? {
+                Some(found) if found != Ok(id.0) => length += 1,
+                _ => break,
+            }
+        }
+    }
+    Ok(length)
+}
+
+/// `core.abbrev`; `None` for `auto`.
+fn configured(config: &Config) -> Result<Option<usize>, Error> {
+    const KEY: &str = "core.abbrev";
+    let Some(value) = config.string(KEY) else { return Ok(None) };
+    match value.to_ascii_lowercase().as_str() {
+        "auto" => Ok(None),
+        "" | "no" | "off" | "false" => Ok(Some(WHOLE)),
+        _ => match config.integer(KEY)?.and_then(|length| usize::try_from(length).ok()) {
+            Some(length @ SHORTEST..) => Ok(Some(length.min(WHOLE))),
+            _ => Err(Error::InvalidConfig { key: KEY.into(), value, expected: "length" }),
+        },
+    }
+}

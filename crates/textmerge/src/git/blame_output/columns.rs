@@ -1,0 +1,192 @@
+//! The formats for people: git's default, and that of `git annotate`.
+
+use std::io::{self, Write};
+
+use foldhash::HashMap;
+use unicode_width::UnicodeWidthChar;
+
+use super::color::{Palette, RESET};
+use super::{BlameFormat, BlameStyle, BlameWriter, Output, abbrev, digits};
+use crate::diff::Lines;
+use crate::git::{BlameHunk, Error, ObjectId, Signature};
+
+/// The width of each column, and what each commit shows in them.
+pub(super) struct Columns<'a> {
+    style: &'a BlameStyle,
+    palette: Palette,
+    /// Marks and digits together.
+    name_width: usize,
+    /// `None` if the column is not shown.
+    path_width: Option<usize>,
+    orig_digits: usize,
+    line_digits: usize,
+    commits: HashMap<ObjectId, Label>,
+}
+
+struct Label {
+    author_and_date: Vec<u8>,
+    time: i64,
+}
+
+impl BlameWriter<'_> {
+    pub(super) fn columns(&self, hunks: &[BlameHunk]) -> Result<Columns<'_>, Error> {
+        let style = self.style;
+        let widest =
+            |width: &dyn Fn(&BlameHunk) -> usize| hunks.iter().map(width).max().unwrap_or(0);
+        let name_digits =
+            abbrev::length(self.blame.repository, style, self.details.keys().copied())?;
+        let shows_paths = style.show_name || hunks.iter().any(|h| h.orig_path != self.blame.path);
+
+        let authors = || self.details.iter().map(|(id, details)| (*id, &details.author));
+        let author_width = authors().map(|(_, who)| width(&author(style, who))).max().unwrap_or(0);
+        let date_width = style.date.column_width();
+        let label = |who: &Signature| Label {
+            author_and_date: author_and_date(style, who, author_width, date_width),
+            time: who.time,
+        };
+        Ok(Columns {
+            style,
+            palette: Palette::new(self.blame.repository.config(), style)?,
+            name_width: name_digits + widest(&|hunk| marks(style, hunk).count()),
+            path_width: shows_paths.then(|| widest(&|hunk| hunk.orig_path.len())),
+            orig_digits: widest(&|hunk| digits(hunk.orig_start.index().saturating_add(hunk.lines))),
+            line_digits: widest(&|hunk| digits(hunk.range().end)),
+            commits: authors().map(|(id, who)| (id, label(who))).collect(),
+        })
+    }
+}
+
+impl Columns<'_> {
+    pub(super) fn write(
+        &self,
+        hunks: &[BlameHunk],
+        lines: &Lines,
+        out: &mut Output,
+    ) -> io::Result<()> {
+        let scores = if self.style.show_score { scores(hunks, lines) } else { Vec::new() };
+        let mut last_commit = None;
+        let mut origin = Vec::new();
+        for (index, hunk) in hunks.iter().enumerate() {
+            let label = &self.commits[&hunk.commit];
+            origin.clear();
+            self.origin(hunk, scores.get(index), &mut origin)?;
+            for (offset, line) in (0..).zip(hunk.range()) {
+                let repeats = last_commit.replace(hunk.commit) == Some(hunk.commit);
+                let color = self.palette.color(label.time, repeats);
+                out.put(color.unwrap_or_default());
+                out.put(&origin);
+                if self.style.format == BlameFormat::Annotate {
+                    out.put(&label.author_and_date);
+                    write!(out.buffer, "{})", line + 1)?;
+                } else {
+                    if self.style.show_number {
+                        out.number(hunk.orig_start.get().saturating_add(offset), self.orig_digits);
+                    }
+                    out.put(&label.author_and_date);
+                    out.number(line + 1, self.line_digits);
+                    out.put(") ");
+                }
+                out.put(color.map_or("", |_| RESET));
+                out.line(lines.line(line))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The marks, the commit, and the columns that are the same for a whole hunk.
+    fn origin(
+        &self,
+        hunk: &BlameHunk,
+        score: Option<&String>,
+        out: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        out.extend(marks(self.style, hunk));
+        // Marks take the place of digits.
+        let room = self.name_width.min(2 * hunk.commit.as_bytes().len()) - out.len();
+        if hunk.boundary && self.style.blank_boundary {
+            write!(out, "{:room$}", "")?;
+        } else {
+            write!(out, "{:.room$}", hunk.commit)?;
+        }
+        if self.style.format == BlameFormat::Annotate {
+            return Ok(());
+        }
+        out.extend(score.map_or(&[][..], String::as_bytes));
+        if let Some(width) = self.path_width {
+            // Git pads paths by bytes, and does not quote them here.
+            let end = out.len() + 1 + width;
+            out.push(b' ');
+            out.extend(&hunk.orig_path[..]);
+            out.resize(end, b' ');
+        }
+        Ok(())
+    }
+}
+
+fn marks(style: &BlameStyle, hunk: &BlameHunk) -> impl Iterator<Item = u8> {
+    let boundary = hunk.boundary && !style.blank_boundary && style.format != BlameFormat::Annotate;
+    let unblamable = hunk.unblamable && style.mark_unblamable;
+    let marks = [(boundary, b'^'), (unblamable, b'*'), (hunk.ignored && style.mark_ignored, b'?')];
+    marks.into_iter().filter_map(|(shown, mark)| shown.then_some(mark))
+}
+
+fn author(style: &BlameStyle, who: &Signature) -> Vec<u8> {
+    if style.show_email { who.bracketed_email() } else { who.name.clone() }
+}
+
+fn author_and_date(
+    style: &BlameStyle,
+    who: &Signature,
+    author_width: usize,
+    date_width: usize,
+) -> Vec<u8> {
+    let spaces = |wanted: usize, used: usize| vec![b' '; wanted.saturating_sub(used)];
+    let date = if style.raw_time {
+        format!("{} {}", who.time, who.zone_text()).into_bytes()
+    } else {
+        let date = style.date.format(who.time, who.zone_number()).into_bytes();
+        [&date[..], &spaces(date_width, width(&date))].concat()
+    };
+    let date = [spaces(10, date.len()), date].concat();
+    let name = author(style, who);
+    match style.format {
+        BlameFormat::Annotate => {
+            [b"\t(", &*spaces(10, name.len()), &name, b"\t", &date, b"\t"].concat()
+        }
+        _ if style.show_author => {
+            [b" (", &name[..], &spaces(author_width, width(&name)), b" ", &date].concat()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Columns on a terminal, character by character as git counts them; bytes if it is not UTF-8.
+fn width(text: &[u8]) -> usize {
+    let char_width = |c: char| match c {
+        '\u{ad}' => 1,
+        _ => c.width().unwrap_or(0),
+    };
+    str::from_utf8(text).map_or(text.len(), |text| text.chars().map(char_width).sum())
+}
+
+/// The columns of `--score-debug`: a hunk's letters and digits plus one, and how many hunks and
+/// later versions refer to its origin.
+fn scores(hunks: &[BlameHunk], lines: &Lines) -> Vec<String> {
+    let mut references: HashMap<_, u32> = HashMap::default();
+    let mut previous = HashMap::default();
+    for hunk in hunks {
+        let origin = (hunk.commit, &hunk.orig_path[..]);
+        *references.entry(origin).or_default() += 1;
+        previous.extend(hunk.previous.as_ref().map(|(id, path)| (origin, (*id, &path[..]))));
+    }
+    previous.into_values().for_each(|origin| *references.entry(origin).or_default() += 1);
+
+    let score = |hunk: &BlameHunk| {
+        1 + lines.slice(hunk.range()).iter().filter(|byte| byte.is_ascii_alphanumeric()).count()
+    };
+    let width = digits(hunks.iter().map(score).max().unwrap_or(0) as u32);
+    let column = |hunk: &BlameHunk| {
+        format!(" {:width$} {:02}", score(hunk), references[&(hunk.commit, &hunk.orig_path[..])])
+    };
+    hunks.iter().map(column).collect()
+}

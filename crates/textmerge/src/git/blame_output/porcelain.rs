@@ -1,0 +1,117 @@
+//! The formats for programs: `--porcelain`, `--line-porcelain` and `--incremental`.
+
+use std::io::{self, Write};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{BlameFormat, BlameWriter, Output};
+use crate::diff::Lines;
+use crate::git::{BlameHunk, ObjectId};
+
+impl BlameWriter<'_> {
+    pub(super) fn incremental(&mut self, hunks: &[BlameHunk], out: &mut Output) -> io::Result<()> {
+        for hunk in hunks {
+            header(&hunk.commit.to_string(), hunk, 0, out);
+            if self.described.insert(hunk.commit) {
+                self.describe(hunk, &mut out.buffer)?;
+            }
+            self.locate(hunk, &mut out.buffer)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn porcelain(
+        &mut self,
+        hunks: &[BlameHunk],
+        lines: &Lines,
+        out: &mut Output,
+    ) -> io::Result<()> {
+        let repeats = self.style.format == BlameFormat::LinePorcelain;
+        let with_several_paths = with_several_paths(hunks);
+        let mut details = Vec::new();
+        for hunk in hunks {
+            details.clear();
+            if self.described.insert(hunk.commit) || repeats {
+                self.describe(hunk, &mut details)?;
+            }
+            if !details.is_empty() || with_several_paths.contains(&hunk.commit) {
+                self.locate(hunk, &mut details)?;
+            }
+            let name = hunk.commit.to_string();
+            for (offset, line) in (0..).zip(hunk.range()) {
+                header(&name, hunk, offset, out);
+                if offset == 0 || repeats {
+                    out.put(&details);
+                }
+                if hunk.unblamable && self.style.mark_unblamable {
+                    out.put("unblamable\n");
+                }
+                if hunk.ignored && self.style.mark_ignored {
+                    out.put("ignored\n");
+                }
+                out.put("\t");
+                out.line(lines.line(line))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&self, hunk: &BlameHunk, out: &mut Vec<u8>) -> io::Result<()> {
+        let details = &self.details[&hunk.commit];
+        for (role, who) in [("author", &details.author), ("committer", &details.committer)] {
+            write!(out, "{role} ")?;
+            out.extend(&who.name);
+            write!(out, "\n{role}-mail ")?;
+            out.extend(who.bracketed_email());
+            writeln!(out, "\n{role}-time {}\n{role}-tz {}", who.time, who.zone_text())?;
+        }
+        out.extend(b"summary ");
+        out.extend(&details.summary);
+        out.write_all(if hunk.boundary { b"\nboundary\n" } else { b"\n" })
+    }
+
+    fn locate(&self, hunk: &BlameHunk, out: &mut Vec<u8>) -> io::Result<()> {
+        if let Some((commit, path)) = &hunk.previous {
+            write!(out, "previous {commit} ")?;
+            self.quoted_line(path, out)?;
+        }
+        out.extend(b"filename ");
+        self.quoted_line(&hunk.orig_path[..], out)
+    }
+
+    /// A path, in C's quotes if it needs them.
+    fn quoted_line(&self, path: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
+        let is_special = |byte: u8| {
+            matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f) || byte >= 0x80 && self.style.quote_path
+        };
+        let quote = if path.iter().copied().any(is_special) { "\"" } else { "" };
+        out.extend(quote.as_bytes());
+        for &byte in path {
+            match byte {
+                b'"' | b'\\' => out.extend([b'\\', byte]),
+                7..=13 => out.extend([b'\\', b"abtnvfr"[usize::from(byte - 7)]]),
+                _ if is_special(byte) => write!(out, "\\{byte:03o}")?,
+                _ => out.push(byte),
+            }
+        }
+        writeln!(out, "{quote}")
+    }
+}
+
+/// The commit and the two line numbers; on a hunk's first line, its length too.
+fn header(name: &str, hunk: &BlameHunk, offset: u32, out: &mut Output) {
+    out.put(name);
+    out.number(hunk.orig_start.get().saturating_add(offset), 0);
+    out.number(hunk.start.get() + offset, 0);
+    if offset == 0 {
+        out.number(hunk.lines, 0);
+    }
+    out.put("\n");
+}
+
+/// The commits whose lines come from more than one file, so that every hunk must name its own.
+fn with_several_paths(hunks: &[BlameHunk]) -> HashSet<ObjectId> {
+    let mut first_paths = HashMap::default();
+    let mut differs = |commit, path| *first_paths.entry(commit).or_insert(path) != path;
+    hunks.iter().filter(|h| differs(h.commit, &h.orig_path[..])).map(|h| h.commit).collect()
+}

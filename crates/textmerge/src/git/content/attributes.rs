@@ -1,0 +1,140 @@
+//! A path's attributes, and the conversions that they ask for.
+
+use std::env;
+use std::io::Read;
+
+use bstr::{BString, ByteSlice};
+use gix::attrs::StateRef;
+use gix::filter::plumbing::Pipeline;
+use gix::filter::plumbing::driver::apply::Delay;
+use gix::filter::plumbing::pipeline::convert::to_worktree;
+use gix::filter::plumbing::pipeline::{CrlfRoundTripCheck, Options};
+use gix::objs::Find;
+use gix::worktree::stack::state::attributes::Source;
+
+use crate::git::{Error, Repository};
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// The attributes of the work tree and the index, which git applies to every revision.
+pub(in crate::git) struct Attributes {
+    gix: gix::Repository,
+    index: gix::index::File,
+    stack: gix::worktree::Stack,
+}
+
+impl Attributes {
+    pub(in crate::git) fn new(repository: &Repository) -> Result<Self, Error> {
+        let gix = repository.gix();
+        // Git does not verify the index's checksum either, and it would be most of the cost.
+        let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        let path = env::var_os("GIT_INDEX_FILE").map_or_else(|| gix.index_path(), Into::into);
+        let index = gix::index::File::at_or_default(path, gix.object_hash(), true, options)
+            .map_err(|error| Error::other("cannot read the index", error))?;
+
+        let tree = env::var("GIT_ATTR_SOURCE").ok().or(repository.config().string("attr.tree"));
+        let stack = match tree.and_then(|tree| repository.resolve(tree + "^{tree}").ok()) {
+            Some(tree) => (gix.index_from_tree(&tree.0))
+                .and_then(|files| gix.attributes_only(&files, Source::IdMapping)),
+            None if repository.work_tree().is_none() => {
+                gix.attributes_only(&index, Source::IdMapping)
+            }
+            None => gix.attributes_only(&index, Source::WorktreeThenIdMapping),
+        };
+        let stack = stack.map_err(|error| Error::other("cannot read attributes", error))?.detach();
+        Ok(Self { gix, index, stack })
+    }
+
+    /// Whether the index has `path`, at any stage.
+    pub(super) fn is_staged(&self, path: &[u8]) -> bool {
+        self.index.entry_range(path.as_bstr()).is_some()
+    }
+
+    pub(super) fn is_staged_link(&self, path: &[u8]) -> bool {
+        let entry = self.index.entry_by_path(path.as_bstr());
+        entry.is_some_and(|entry| entry.mode == gix::index::entry::Mode::SYMLINK)
+    }
+
+    /// The name in the `diff` attribute: `default` without one, and `None` for `diff` or `-diff`.
+    pub(in crate::git) fn diff_driver(&mut self, path: &[u8]) -> Result<Option<BString>, Error> {
+        let mut found = self.stack.selected_attribute_matches(["diff"]);
+        self.stack
+            .at_entry(path.as_bstr(), None, &self.gix.objects)
+            .map_err(|error| Error::io(path.to_path_lossy(), error))?
+            .matching_attributes(&mut found);
+        let state = found.iter_selected().next().map(|found| found.assignment.state);
+        Ok(match state {
+            Some(StateRef::Value(name)) => Some(name.as_bstr().to_owned()),
+            Some(StateRef::Set | StateRef::Unset) => None,
+            Some(StateRef::Unspecified) | None => Some("default".into()),
+        })
+    }
+
+    /// What `git add` would store for `data`: after the clean filter, and with the encoding, line
+    /// ends and `$Id$` of the repository.
+    pub(super) fn clean(&mut self, path: &[u8], data: Vec<u8>) -> Result<Vec<u8>, Error> {
+        self.filter(path, data, |this, pipeline, data| {
+            let entry = this.stack.at_entry(path.as_bstr(), None, &this.gix.objects)?;
+            let mut output = Vec::new();
+            let staged = this.index.entry_by_path(path.as_bstr());
+            pipeline
+                .convert_to_git(
+                    data,
+                    &path.to_path_lossy(),
+                    &mut |_, found| _ = entry.matching_attributes(found),
+                    &mut |buffer| match staged {
+                        Some(staged) => {
+                            Ok(this.gix.objects.try_find(&staged.id, buffer)?.map(drop))
+                        }
+                        None => Ok(None),
+                    },
+                )?
+                .read_to_end(&mut output)?;
+            Ok(output)
+        })
+    }
+
+    /// What a checkout would write for `data`.
+    pub(super) fn smudge(&mut self, path: &[u8], data: Vec<u8>) -> Result<Vec<u8>, Error> {
+        self.filter(path, data, |this, pipeline, data| {
+            let entry = this.stack.at_entry(path.as_bstr(), None, &this.gix.objects)?;
+            let options = to_worktree::Options { can_delay: Delay::Forbid, ..Default::default() };
+            let mut attributes = |_: &_, found: &mut _| _ = entry.matching_attributes(found);
+            let mut output = Vec::new();
+            pipeline
+                .convert_to_worktree(data, path.as_bstr(), &mut attributes, options)?
+                .read_to_end(&mut output)?;
+            Ok(output)
+        })
+    }
+
+    /// As in git, a conversion that fails is left out, unless it is a required filter.
+    fn filter(
+        &mut self,
+        path: &[u8],
+        data: Vec<u8>,
+        convert: impl Fn(&mut Self, &mut Pipeline, &[u8]) -> Result<Vec<u8>, Cause>,
+    ) -> Result<Vec<u8>, Error> {
+        let failure =
+            |cause: Cause| Error::other(format!("cannot filter '{}'", path.as_bstr()), cause);
+        // gix leaves out the filters of a repository that is not trusted.
+        let mut options =
+            gix::filter::Pipeline::options(&self.gix).map_err(|e| failure(e.into()))?;
+        options.crlf_roundtrip_check = CrlfRoundTripCheck::Skip;
+        let context = self.gix.command_context().map_err(|error| failure(error.into()))?;
+        let hash = self.gix.object_hash();
+        let mut attempt = |options: &Options| {
+            convert(self, &mut Pipeline::new(context.clone(), hash, options.clone()), &data)
+        };
+        let cause = match attempt(&options) {
+            Ok(output) => return Ok(output),
+            Err(cause) => cause,
+        };
+        options.drivers.retain(|driver| driver.required);
+        if let Ok(output) = attempt(&options) {
+            return Ok(output);
+        }
+        options.drivers.clear();
+        if attempt(&options).is_ok() { Err(failure(cause)) } else { Ok(data) }
+    }
+}
