@@ -1,5 +1,7 @@
 //! `cargo xtask parity`: our answers beside git's, on any clone. One module a kind of work.
 
+mod blame;
+
 use std::ffi::OsStr;
 use std::fmt::Debug;
 
@@ -11,7 +13,7 @@ use crate::tools::{self, Tools};
 type Check = fn(&Tools, &Args) -> Result<Tally>;
 
 /// Each kind's name for `--only`, and its check.
-const KINDS: &[(&str, Check)] = &[];
+const KINDS: &[(&str, Check)] = &[("blame", blame::plain), ("blame-options", blame::with_options)];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
