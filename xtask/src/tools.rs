@@ -25,6 +25,7 @@ pub(crate) fn cargo() -> Command {
 }
 
 #[derive(Debug, clap::Args)]
+#[group(skip)]
 pub(crate) struct Args {
     /// Any clone, bare or not. It is only read
     repo: PathBuf,

@@ -27,6 +27,8 @@ pub type HunkOf<H> = Hunk<<H as History>::Commit, <H as History>::Path>;
 struct Parent<H: History + ?Sized> {
     commit: H::Commit,
     file: Option<FileOf<H>>,
+    /// Whether it has a file at the same path, though that may be dropped as a repeat.
+    has_path: bool,
 }
 
 /// Where the lines of a file can have come from.
@@ -177,13 +179,17 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             });
             match old {
                 Some(old) if old.version == file.version => return Ok(Lineage::Same(old)),
-                old => parents.push(Parent { commit: commit.clone(), file: old }),
+                old => parents.push(Parent {
+                    commit: commit.clone(),
+                    has_path: old.is_some(),
+                    file: old,
+                }),
             }
             drop_repeat(&mut parents);
         }
         // Renames are costly to find, so every parent's own path is tried first.
         for nth in 0..parents.len() {
-            if parents[nth].file.is_none() {
+            if !parents[nth].has_path {
                 match self.history.renamed_from(file, &parents[nth].commit)? {
                     Some(old) if old.version == file.version => return Ok(Lineage::Same(old)),
                     old => parents[nth].file = old,
