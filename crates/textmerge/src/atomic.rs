@@ -1,8 +1,11 @@
 //! Replacing a file so that no reader, crash or full disk leaves it half written.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
 
 /// Writes `contents` to `path`, which holds either all of its old bytes or all of the new ones at
 /// every moment.
@@ -14,21 +17,43 @@ use std::path::Path;
 ///
 /// Any failure to write, which leaves `path` as it was.
 pub fn write_atomically(path: impl AsRef<Path>, contents: &[u8]) -> io::Result<()> {
-    let path = path.as_ref();
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, contents);
+    Staged::new(path.as_ref(), contents.into())?.commit()
+}
+
+/// New contents that are on the disk, but not yet under their name. Dropping them changes nothing.
+pub(crate) enum Staged<'a> {
+    File { written: TempPath, target: PathBuf },
+    Device { path: PathBuf, contents: Cow<'a, [u8]> },
+}
+
+impl<'a> Staged<'a> {
+    pub(crate) fn new(path: &Path, contents: Cow<'a, [u8]>) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Ok(Self::Device { path: path.to_owned(), contents });
+        }
+        let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+        let folder =
+            target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Opened by hand so that a new file gets the usual permissions, not a temporary file's.
+        let mut file = tempfile::Builder::new()
+            .prefix(".textmerge-")
+            .make_in(folder, |name| fs::File::create_new(name))?;
+        if let Some(metadata) = existing {
+            file.as_file().set_permissions(metadata.permissions())?;
+        }
+        file.as_file_mut().write_all(&contents)?;
+        file.as_file().sync_all()?;
+        Ok(Self::File { written: file.into_temp_path(), target })
     }
-    let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-    let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Opened by hand so that a new file gets the usual permissions, not a temporary file's.
-    let mut file = tempfile::Builder::new()
-        .prefix(".textmerge-")
-        .make_in(folder, |name| fs::File::create_new(name))?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
+
+    pub(crate) fn commit(self) -> io::Result<()> {
+        match self {
+            Self::File { written, target } => written.persist(target).map_err(|error| error.error),
+            Self::Device { path, contents } => fs::write(path, contents),
+        }
     }
-    file.as_file_mut().write_all(contents)?;
-    file.as_file().sync_all()?;
-    file.persist(&target).map(drop).map_err(|error| error.error)
 }

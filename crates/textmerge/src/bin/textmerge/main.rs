@@ -1,5 +1,6 @@
 //! The `textmerge` command. Each subcommand has a module with its `Args` and its `run`.
 
+mod annotations;
 mod blame;
 mod blame_tree;
 mod failure;
@@ -9,6 +10,7 @@ mod merge_base;
 mod merge_file;
 mod merge_flags;
 mod pager;
+mod shift;
 
 use std::process::ExitCode;
 
@@ -33,6 +35,7 @@ enum Command {
     BlameTree(blame_tree::Args),
     MergeFile(merge_file::Args),
     MergeBase(merge_base::Args),
+    Shift(shift::Args),
 }
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
@@ -42,6 +45,7 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
         Command::Blame(args) => blame::run(&globals, &args),
         Command::MergeFile(args) => merge_file::run(&args, &globals),
         Command::MergeBase(args) => merge_base::run(&globals, args),
+        Command::Shift(args) => shift::run(&args),
     }
 }
 

@@ -1,0 +1,157 @@
+//! What `shift` and `track` share: their options, their output and their summary.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use textmerge::anchor::Status;
+use textmerge::formats::{Excerpt, Format, ShiftOptions, Shifted};
+use textmerge::spanshift_core::Unit;
+
+use crate::failure::{Failure, Outcome};
+
+const STATUSES: [Status; 5] =
+    [Status::Kept, Status::Moved, Status::Edited, Status::Ambiguous, Status::Deleted];
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum UnitName {
+    Char,
+    Byte,
+    Utf16,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SpanArgs {
+    /// What offsets and columns count [default: char; utf16 for doccano]
+    #[arg(long, value_name = "UNIT")]
+    unit: Option<UnitName>,
+
+    /// native, brat, spacy, prodigy, doccano, label-studio or sarif [default: told from SPANS]
+    #[arg(long, value_name = "NAME")]
+    format: Option<Format>,
+
+    /// Write to OUT, which may be SPANS, instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Print each changed span before and after, in context, on standard error
+    #[arg(long)]
+    show: bool,
+
+    /// If any span is deleted or ambiguous, write nothing and exit with 1
+    #[arg(long)]
+    strict: bool,
+
+    /// Print no summary unless something was removed
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl SpanArgs {
+    pub(crate) fn options(&self) -> ShiftOptions {
+        let unit = self.unit.map(|unit| match unit {
+            UnitName::Char => Unit::Char,
+            UnitName::Byte => Unit::Byte,
+            UnitName::Utf16 => Unit::Utf16,
+        });
+        ShiftOptions::default().unit(unit).format(self.format).review(self.show || self.strict)
+    }
+
+    /// The output file, unless it is standard output.
+    pub(crate) fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != Path::new("-"))
+    }
+
+    pub(crate) fn write(&self, shifted: &Shifted, side: &Path) -> Result<(), Failure> {
+        shifted.save(self.output(), side)?;
+        if self.output().is_none() {
+            let mut stdout = io::stdout().lock();
+            stdout.write_all(shifted.contents().as_bytes())?;
+            stdout.flush()?;
+        }
+        Ok(())
+    }
+}
+
+/// What goes to standard error, gathered over one file or many.
+pub(crate) struct Report<'a> {
+    args: &'a SpanArgs,
+    counts: [usize; STATUSES.len()],
+    review: String,
+    notes: String,
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn new(args: &'a SpanArgs) -> Self {
+        Self { args, counts: [0; _], review: String::new(), notes: String::new() }
+    }
+
+    pub(crate) fn add(&mut self, path: &Path, shifted: &Shifted, side: &Path) {
+        let path = path.display();
+        for (count, status) in self.counts.iter_mut().zip(STATUSES) {
+            *count += shifted.count(status);
+        }
+        let shown = |status| self.args.show || status >= Status::Ambiguous;
+        for change in shifted.changes().iter().filter(|change| shown(change.status)) {
+            let (old, new) = (marked(&change.old), marked(&change.new));
+            _ = writeln!(
+                self.review,
+                "{path}:{}: {}\n  - {old}\n  + {new}",
+                change.line, change.status
+            );
+        }
+        for note in shifted.notes() {
+            _ = writeln!(self.notes, "{path}: {note}");
+        }
+        if !shifted.removed().is_empty() {
+            _ = writeln!(
+                self.notes,
+                "{path}: {} cannot mark a deleted span, so {} and {} went to {}",
+                shifted.format(),
+                counted(shifted.count(Status::Deleted), "deleted span"),
+                counted(shifted.removed_dependents(), "dependent annotation"),
+                side.display(),
+            );
+        }
+    }
+
+    /// Prints the review, calls `write` unless `--strict` forbids it, and prints the summary.
+    pub(crate) fn finish(self, write: impl FnOnce() -> Result<(), Failure>) -> Outcome {
+        // A closed standard error is no reason to leave the work undone.
+        let say = |text: &str| _ = io::stderr().write_all(text.as_bytes());
+        say(&self.review);
+        let counts = STATUSES.into_iter().zip(self.counts).filter(|&(_, count)| count > 0);
+        let doubtful = counts.clone().any(|(status, _)| status >= Status::Ambiguous);
+        let counts: Vec<_> = counts.map(|(status, count)| format!("{count} {status}")).collect();
+        let total = counted(self.counts.iter().sum(), "span");
+        let summary =
+            if counts.is_empty() { total } else { format!("{total}: {}", counts.join(", ")) };
+        if self.args.strict && doubtful {
+            return Err(Failure::error(
+                1,
+                format_args!("{summary}; with --strict, nothing was written"),
+            ));
+        }
+        write()?;
+        say(&self.notes);
+        if !self.args.quiet {
+            let hint = if doubtful && !self.args.show { " (--show lists them)" } else { "" };
+            say(&format!("{summary}{hint}\n"));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// An excerpt on one line, with its span in brackets and nothing that would steer a terminal.
+fn marked(Excerpt { before, text, after, .. }: &Excerpt) -> String {
+    let mut line = String::new();
+    for c in format!("{before}⟦{text}⟧{after}").chars() {
+        if c.is_control() { line.extend(c.escape_default()) } else { line.push(c) }
+    }
+    line
+}

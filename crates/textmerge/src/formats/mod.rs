@@ -1,0 +1,41 @@
+//! Annotation files: reading one, moving its spans to a new text, and writing it back.
+//!
+//! Only what a shift makes stale is rewritten. Every other field keeps its exact spelling.
+//!
+//! ```
+//! use textmerge::anchor::Status;
+//! use textmerge::formats::{ShiftOptions, shift};
+//!
+//! let brat = b"T1\tCity 3 7\tPari\n";
+//! let shifted = shift("in Pari today", "Back in Paris today", brat, &ShiftOptions::default())?;
+//! assert_eq!(shifted.contents(), "T1\tCity 8 13\tParis\n");
+//! assert_eq!(shifted.count(Status::Edited), 1);
+//! # Ok::<(), textmerge::formats::Error>(())
+//! ```
+
+mod brat;
+mod corpus;
+mod corrections;
+mod document;
+mod error;
+mod format;
+mod json;
+mod label_studio;
+mod native;
+mod patch;
+mod quote;
+mod relations;
+mod save;
+mod shift;
+mod shifted;
+mod text;
+mod tokens;
+
+pub use corpus::{Corpus, shift_corpus};
+pub use corrections::Corrections;
+pub use error::{Error, ErrorKind};
+pub use format::{Format, UnknownFormat};
+pub use save::{refuse_overwrite, side_file};
+pub use shift::{ShiftOptions, shift, shift_documents, shift_files};
+pub use shifted::{Change, Excerpt, Shifted};
+pub use text::decode;

@@ -1,0 +1,139 @@
+//! An annotation file after its spans have moved.
+
+use std::ops::Range;
+
+use super::Format;
+use crate::anchor::Status;
+
+/// How many characters of context an [`Excerpt`] has on each side.
+const CONTEXT: usize = 30;
+
+/// A rewritten annotation file, and what happened to its spans.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shifted {
+    pub(crate) format: Format,
+    pub(crate) contents: String,
+    pub(crate) removed: String,
+    pub(crate) dependents: usize,
+    counts: [usize; 5],
+    changes: Vec<Change>,
+    notes: Vec<String>,
+}
+
+/// A span that was not simply kept, for review.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Its line in the annotation file, from 1.
+    pub line: usize,
+    /// What became of it.
+    pub status: Status,
+    /// It in the old text.
+    pub old: Excerpt,
+    /// It in the new text, or the place where it was.
+    pub new: Excerpt,
+}
+
+/// A span's text with a little of what surrounds it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Excerpt {
+    /// What comes before it.
+    pub before: String,
+    /// Its text.
+    pub text: String,
+    /// What comes after it.
+    pub after: String,
+}
+
+impl Excerpt {
+    pub(crate) fn new(text: &str, bytes: Range<usize>) -> Self {
+        let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
+        let start = before.char_indices().nth_back(CONTEXT - 1).map_or(0, |(at, _)| at);
+        let after = after.chars().take(CONTEXT).collect();
+        Self { before: before[start..].to_owned(), text: text[bytes].to_owned(), after }
+    }
+}
+
+impl Shifted {
+    pub(crate) fn new(format: Format) -> Self {
+        Self {
+            format,
+            contents: String::new(),
+            removed: String::new(),
+            dependents: 0,
+            counts: [0; 5],
+            changes: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// The format that the file was read in, and is written in.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The new file.
+    pub fn contents(&self) -> &str {
+        &self.contents
+    }
+
+    /// What [`contents`](Self::contents) no longer has, because its format cannot mark a span as
+    /// deleted: those spans, and what depends on them. It is empty if nothing was removed.
+    ///
+    /// For brat these are the original lines. For the others it is JSON Lines.
+    pub fn removed(&self) -> &str {
+        &self.removed
+    }
+
+    /// How many relations and other records were removed because they depend on a deleted span.
+    pub fn removed_dependents(&self) -> usize {
+        self.dependents
+    }
+
+    /// How many spans have `status`.
+    pub fn count(&self, status: Status) -> usize {
+        self.counts[status as usize]
+    }
+
+    /// The spans that were not simply kept, in order, if the options asked for a review.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// What else the user should know, such as a field that could not be brought up to date.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Counts a span. With `review`, a changed one is also described.
+    pub(crate) fn record(
+        &mut self,
+        status: Status,
+        review: bool,
+        describe: impl FnOnce() -> (usize, Excerpt, Excerpt),
+    ) {
+        self.counts[status as usize] += 1;
+        if review && status != Status::Kept {
+            let (line, old, new) = describe();
+            self.changes.push(Change { line, status, old, new });
+        }
+    }
+
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Adds the result of the next part of the same file.
+    pub(crate) fn append(&mut self, mut part: Self) {
+        self.contents.push_str(&part.contents);
+        self.removed.push_str(&part.removed);
+        self.dependents += part.dependents;
+        self.counts.iter_mut().zip(part.counts).for_each(|(count, more)| *count += more);
+        self.changes.append(&mut part.changes);
+        part.notes.into_iter().for_each(|note| self.note(note));
+    }
+}
