@@ -4,6 +4,7 @@
 mod bench;
 mod fixtures;
 mod measure;
+mod merge_queries;
 mod origins;
 mod parity;
 mod tools;

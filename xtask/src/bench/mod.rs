@@ -1,5 +1,7 @@
 //! `cargo xtask bench`: our cost as a ratio to a peer's in the same run. One module a kind of work.
 
+mod merge_base;
+
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
@@ -9,7 +11,7 @@ use crate::tools::{self, Tools};
 type Benchmark = fn(&Tools, &Args) -> Result<()>;
 
 /// Each kind's name for `--only`, and its benchmark.
-const KINDS: &[(&str, Benchmark)] = &[];
+const KINDS: &[(&str, Benchmark)] = &[("merge-base", merge_base::run)];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -1,6 +1,7 @@
 //! `cargo xtask parity`: our answers beside git's, on any clone. One module a kind of work.
 
 mod blame;
+mod merge_base;
 
 use std::ffi::OsStr;
 use std::fmt::Debug;
@@ -13,7 +14,11 @@ use crate::tools::{self, Tools};
 type Check = fn(&Tools, &Args) -> Result<Tally>;
 
 /// Each kind's name for `--only`, and its check.
-const KINDS: &[(&str, Check)] = &[("blame", blame::plain), ("blame-options", blame::with_options)];
+const KINDS: &[(&str, Check)] = &[
+    ("blame", blame::plain),
+    ("blame-options", blame::with_options),
+    ("merge-base", merge_base::check),
+];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
