@@ -16,7 +16,10 @@ pub(super) fn align(texts: &Texts) -> (Links, Vec<Slack>) {
     let runs::Runs { sure, likely } = runs::find(texts);
     let (mut skeleton, doubtful) = choose(texts, sure, likely);
     let mut links = gaps::fill(texts, skeleton.clone());
-    let moves: Vec<_> = doubtful.into_iter().filter(|run| is_move(texts, &links, run)).collect();
+    let chains = doubtful.chunk_by(is_chained);
+    let gain = |chain: &[Pair]| chain.iter().map(|run| gain(texts, &links, run)).sum::<Bits>();
+    let moves: Vec<_> =
+        chains.filter(|chain| gain(chain) >= MOVE_GAIN).flatten().cloned().collect();
     if !moves.is_empty() {
         skeleton.extend(moves.into_iter().map(Link::equal));
         links = gaps::fill(texts, skeleton);
@@ -41,7 +44,15 @@ fn choose(texts: &Texts, sure: Vec<Pair>, likely: Vec<Pair>) -> (Vec<Link>, Vec<
     (skeleton, doubtful.into_iter().map(|link| link.at).collect())
 }
 
-fn is_move(texts: &Texts, links: &Links, run: &Pair) -> bool {
+/// Whether no more than a corrected word or two divides two runs.
+fn is_chained(a: &Pair, b: &Pair) -> bool {
+    [(a.old.end, b.old.start), (a.new.end, b.new.start)]
+        .iter()
+        .all(|&(end, start)| (end..end + 4).contains(&start))
+}
+
+/// What `run` is worth, less what `links` make of the same tokens.
+fn gain(texts: &Texts, links: &Links, run: &Pair) -> Bits {
     let shared = |a: &std::ops::Range<usize>, b: &std::ops::Range<usize>| {
         a.start.max(b.start)..a.end.min(b.end)
     };
@@ -50,5 +61,5 @@ fn is_move(texts: &Texts, links: &Links, run: &Pair) -> bool {
     let new = links.over_new(run.new.clone()).filter(|link| link.equal);
     let new: Bits =
         new.map(|link| texts.bits(&texts.new.ids[shared(&link.at.new, &run.new)])).sum();
-    texts.old_bits(run.old.clone()) - old.max(new) >= MOVE_GAIN
+    texts.old_bits(run.old.clone()) - old.max(new)
 }

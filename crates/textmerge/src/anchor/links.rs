@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Status;
 use super::token::Texts;
 use super::words::Bits;
 
@@ -47,6 +48,10 @@ impl Link {
 
     pub(super) fn alike(at: Pair) -> Self {
         Self { at, equal: false, moved: false }
+    }
+
+    pub(super) fn status(&self) -> Status {
+        if self.moved { Status::Moved } else { Status::Kept }
     }
 
     /// Whether the link is worth `bits`, found without reading all of a long one.

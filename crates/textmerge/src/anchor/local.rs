@@ -4,10 +4,13 @@
 //! so a common word amid rewritten text stays unlinked. It costs less between lines or sentences,
 //! where people make their cuts.
 
+use std::ops::Range;
+
 use super::links::{Link, Pair};
 use super::spelling::{ALIKE, letters, likeness};
 use super::token::{Texts, Tokens};
-use super::words::{Bits, Kind};
+use super::words::{Bits, Kind, Word};
+use crate::diff::Token;
 
 /// Which ends of the two stretches are known to correspond.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +24,12 @@ pub(super) enum Anchored {
 /// stops where the texts stop being alike.
 const SKIPPING: f32 = 0.25;
 
+/// With one end open, a new sentence is no continuation of its neighbour, and must be worth this.
+const FRESH_START: Bits = 20.0;
+
+/// Of two alignments that are as good, the one that replaces token for token wins by this much.
+const SUBSTITUTION: Bits = 0.05;
+
 /// The most tokens that one respelling joins or splits, as in `e - mail`.
 const MOST_JOINED: usize = 4;
 
@@ -28,13 +37,14 @@ const MOST_JOINED: usize = 4;
 struct Stretch {
     /// The index of each token in its text.
     tokens: Vec<usize>,
+    words: Vec<(Token, Word)>,
     /// How strong the break is before each token, and after the last, from 0 to 1.
     breaks: Vec<f32>,
     letters: Vec<Option<Vec<char>>>,
 }
 
 impl Stretch {
-    fn new(side: &Tokens, range: std::ops::Range<usize>, backward: bool) -> Self {
+    fn new(texts: &Texts, side: &Tokens, range: Range<usize>, backward: bool) -> Self {
         let strength = |at: usize| f32::from(side.breaks[at] as u8) / 6.0;
         let mut breaks: Vec<_> = (range.start..=range.end).map(strength).collect();
         let mut tokens: Vec<_> = range.collect();
@@ -42,7 +52,8 @@ impl Stretch {
             tokens.reverse();
             breaks.reverse();
         }
-        Self { letters: vec![None; tokens.len()], tokens, breaks }
+        let words = tokens.iter().map(|&at| (side.ids[at], texts.word(side.ids[at]))).collect();
+        Self { letters: vec![None; tokens.len()], tokens, words, breaks }
     }
 
     fn letters(&mut self, side: &Tokens, at: usize) -> &[char] {
@@ -51,10 +62,41 @@ impl Stretch {
     }
 }
 
-// How a cell's two scores were reached.
-const MATCH_AFTER_GAP: u8 = 1;
-const GAP_AFTER_MATCH: u8 = 2;
-const GAP_SKIPS_OLD: u8 = 4;
+/// The scores of a cell: the best alignment that ends there in a match, and in a gap.
+#[derive(Clone, Copy)]
+struct Cell {
+    matched: Bits,
+    gap: Bits,
+}
+
+const NEVER: Bits = Bits::NEG_INFINITY;
+
+/// How a cell's two scores were reached.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    match_follows_gap: bool,
+    gap_from: Option<Skip>,
+}
+
+/// What a gap passes over in its last step.
+#[derive(Clone, Copy)]
+enum Skip {
+    Old,
+    New,
+    Both,
+}
+
+struct Table<'a> {
+    texts: &'a Texts<'a>,
+    old: Stretch,
+    new: Stretch,
+    /// What it costs to end a match, or to start one, where there is no break.
+    half_cut: Bits,
+    steps: Vec<Step>,
+}
+
+/// A row, a column, and whether the alignment is in a match there.
+type End = (usize, usize, bool);
 
 /// Appends the links that it finds within `gap`.
 pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec<Link>) {
@@ -62,28 +104,16 @@ pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec
         return;
     }
     let backward = anchored == Anchored::Right;
-    let mut old = Stretch::new(&texts.old, gap.old.clone(), backward);
-    let mut new = Stretch::new(&texts.new, gap.new.clone(), backward);
-    let (steps, end) = fill(texts, &mut old, &mut new, anchored);
-    let width = new.tokens.len() + 1;
-
-    let mut links = Vec::new();
-    let (mut i, mut j, mut matching) = end;
-    while i > 0 && j > 0 {
-        let step = steps[i * width + j];
-        if matching {
-            (i, j, matching) = (i - 1, j - 1, step & MATCH_AFTER_GAP == 0);
-            let (a, b) = (old.tokens[i], new.tokens[j]);
-            let equal = texts.old.ids[a] == texts.new.ids[b];
-            links.push(Link { equal, ..Link::equal(Pair::run(a, b, 1)) });
-        } else if step & GAP_AFTER_MATCH != 0 {
-            matching = true;
-        } else if step & GAP_SKIPS_OLD != 0 {
-            i -= 1;
-        } else {
-            j -= 1;
-        }
-    }
+    let mut table = Table {
+        texts,
+        old: Stretch::new(texts, &texts.old, gap.old.clone(), backward),
+        new: Stretch::new(texts, &texts.new, gap.new.clone(), backward),
+        // The more pairs of tokens there are, the more of them are equal by chance.
+        half_cut: 1.5 + 0.25 * ((gap.old.len() * gap.new.len()) as f32).log2(),
+        steps: Vec::with_capacity((gap.old.len() + 1) * (gap.new.len() + 1)),
+    };
+    let end = table.fill(anchored);
+    let mut links = table.trace(end);
     if !backward {
         links.reverse();
     }
@@ -91,73 +121,115 @@ pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec
     out.append(&mut links);
 }
 
-/// Each cell's steps, and the cell and state in which the best alignment ends.
-fn fill(
-    texts: &Texts,
-    old: &mut Stretch,
-    new: &mut Stretch,
-    anchored: Anchored,
-) -> (Vec<u8>, (usize, usize, bool)) {
-    let (rows, columns) = (old.tokens.len(), new.tokens.len());
-    // The more pairs of tokens there are, the more of them are equal by chance.
-    let half_cut = 1.5 + 0.25 * ((rows * columns) as f32).log2();
-    let skipping = if anchored == Anchored::Both { 0.0 } else { SKIPPING };
-    let new_ids: Vec<_> = new.tokens.iter().map(|&token| texts.new.ids[token]).collect();
-    let new_words: Vec<_> = new_ids.iter().map(|&id| texts.word(id)).collect();
-
-    // The best scores that end in a match and in a gap, for the row above and for this one.
-    let mut above = vec![[Bits::NEG_INFINITY; 2]; columns + 1];
-    let mut row = above.clone();
-    let mut steps = vec![0; (rows + 1) * (columns + 1)];
-    let mut best = (0.0, (0, 0, true));
-    for i in 0..=rows {
-        let id = texts.old.ids[old.tokens[i.saturating_sub(1)]];
-        let word = texts.word(id);
-        for j in 0..=columns {
-            let cut = |a: f32, b: f32| half_cut * (1.0 - 0.3 * (a + b));
-            let (mut matched, mut step) = (if i + j == 0 { 0.0 } else { Bits::NEG_INFINITY }, 0);
-            let other = new_words[j.saturating_sub(1)];
-            let mut gain = 0.0;
-            if i > 0 && j > 0 && id == new_ids[j - 1] {
-                gain = word.bits;
-            } else if i > 0
-                && j > 0
-                && 2 * (word.letters & other.letters).count_ones()
-                    >= (word.letters | other.letters).count_ones()
-                && (word.kind, other.kind) == (Kind::Word, Kind::Word)
-            {
-                let share =
-                    likeness(old.letters(&texts.old, i - 1), new.letters(&texts.new, j - 1));
-                if share >= ALIKE {
-                    gain = 0.8 * share * share * word.bits.min(other.bits);
-                }
-            }
-            if gain > 0.0 {
-                let [continued, gap] = above[j - 1];
-                let started = gap - cut(old.breaks[i - 1], new.breaks[j - 1]);
-                matched = gain + continued.max(started);
-                step = if started > continued { MATCH_AFTER_GAP } else { 0 };
-                if matched > best.0 {
-                    best = (matched, (i, j, true));
-                }
-            }
-            let ended = matched - cut(old.breaks[i], new.breaks[j]);
-            let skip_old = above[j][1] - skipping * word.bits;
-            let skip_new =
-                if j > 0 { row[j - 1][1] - skipping * other.bits } else { Bits::NEG_INFINITY };
-            if ended > skip_old.max(skip_new) {
-                step |= GAP_AFTER_MATCH;
-            } else if skip_old >= skip_new {
-                step |= GAP_SKIPS_OLD;
-            }
-            row[j] = [matched, ended.max(skip_old).max(skip_new)];
-            steps[i * (columns + 1) + j] = step;
-        }
-        std::mem::swap(&mut above, &mut row);
+impl Table<'_> {
+    fn cut(&self, i: usize, j: usize) -> Bits {
+        self.half_cut * (1.0 - 0.3 * (self.old.breaks[i] + self.new.breaks[j]))
     }
-    let [matched, gap] = above[columns];
-    let gap = gap - half_cut * (1.0 - 0.3 * (old.breaks[rows] + new.breaks[columns]));
-    (steps, if anchored == Anchored::Both { (rows, columns, matched >= gap) } else { best.1 })
+
+    /// What matching two tokens earns, if they can be matched.
+    #[inline]
+    fn gain(&mut self, i: usize, j: usize) -> Option<Bits> {
+        let ((id, a), (other, b)) = (self.old.words[i], self.new.words[j]);
+        if id == other {
+            return Some(a.bits);
+        }
+        let shared = (a.letters & b.letters).count_ones();
+        if 2 * shared < (a.letters | b.letters).count_ones()
+            || (a.kind, b.kind) != (Kind::Word, Kind::Word)
+        {
+            return None;
+        }
+        let share =
+            likeness(self.old.letters(&self.texts.old, i), self.new.letters(&self.texts.new, j));
+        (share >= ALIKE).then(|| 0.8 * share * share * a.bits.min(b.bits))
+    }
+
+    /// Fills in the steps, and returns where the best alignment ends.
+    fn fill(&mut self, anchored: Anchored) -> End {
+        let (rows, columns) = (self.old.tokens.len(), self.new.tokens.len());
+        let skipping = if anchored == Anchored::Both { 0.0 } else { SKIPPING };
+        let mut above = vec![Cell { matched: NEVER, gap: NEVER }; columns + 1];
+        let mut row = above.clone();
+        let mut best = (0.0, (0, 0, true));
+        for i in 0..=rows {
+            for j in 0..=columns {
+                let (cell, step) = self.cell(i, j, &above, &row, skipping);
+                if cell.matched > best.0 {
+                    best = (cell.matched, (i, j, true));
+                }
+                row[j] = cell;
+                self.steps.push(step);
+            }
+            std::mem::swap(&mut above, &mut row);
+        }
+        let last = above[columns];
+        let is_fresh = self.old.breaks[0].min(self.new.breaks[0]) > 0.6;
+        match best {
+            _ if anchored == Anchored::Both => {
+                (rows, columns, last.matched >= last.gap - self.cut(rows, columns))
+            }
+            (score, (i, j, _)) if is_fresh && score < FRESH_START && (i, j) != (rows, columns) => {
+                (0, 0, true)
+            }
+            (_, end) => end,
+        }
+    }
+
+    #[inline]
+    fn cell(
+        &mut self,
+        i: usize,
+        j: usize,
+        above: &[Cell],
+        row: &[Cell],
+        skipping: f32,
+    ) -> (Cell, Step) {
+        let mut step = Step::default();
+        let mut matched = if i + j == 0 { 0.0 } else { NEVER };
+        if i > 0
+            && j > 0
+            && let Some(gain) = self.gain(i - 1, j - 1)
+        {
+            let started = above[j - 1].gap - self.cut(i - 1, j - 1);
+            step.match_follows_gap = started > above[j - 1].matched;
+            matched = gain + started.max(above[j - 1].matched);
+        }
+        let mut gap = matched - self.cut(i, j);
+        let mut consider = |score: Bits, skip| {
+            if score >= gap {
+                (gap, step.gap_from) = (score, Some(skip));
+            }
+        };
+        let old_cost = skipping * self.old.words[i.saturating_sub(1)].1.bits;
+        let new_cost = skipping * self.new.words[j.saturating_sub(1)].1.bits;
+        if j > 0 {
+            consider(row[j - 1].gap - new_cost, Skip::New);
+            consider(above[j - 1].gap - old_cost.max(new_cost) + SUBSTITUTION, Skip::Both);
+        }
+        consider(above[j].gap - old_cost, Skip::Old);
+        (Cell { matched, gap }, step)
+    }
+
+    /// The links of the alignment that ends at `end`, from there back.
+    fn trace(&self, (mut i, mut j, mut matching): End) -> Vec<Link> {
+        let mut links = Vec::new();
+        while i > 0 && j > 0 {
+            let step = self.steps[i * (self.new.tokens.len() + 1) + j];
+            (i, j, matching) = match step.gap_from {
+                _ if matching => {
+                    let at = Pair::run(self.old.tokens[i - 1], self.new.tokens[j - 1], 1);
+                    let equal = self.old.words[i - 1].0 == self.new.words[j - 1].0;
+                    links.push(if equal { Link::equal(at) } else { Link::alike(at) });
+                    (i - 1, j - 1, !step.match_follows_gap)
+                }
+                None => (i, j, true),
+                Some(Skip::Old) => (i - 1, j, false),
+                Some(Skip::New) => (i, j - 1, false),
+                Some(Skip::Both) => (i - 1, j - 1, false),
+            };
+        }
+        links
+    }
 }
 
 /// Widens each respelled word over unlinked neighbours for as long as the two sides grow more

@@ -20,13 +20,16 @@
 // what lies between them (by `local` and `spelling`), and `slide` settles insertions and deletions
 // that could stand in several places. `align` runs those stages and leaves `links`.
 //
-// `place` then reads each span off the links. It asks `replaced` what stands where text is gone,
-// `quote` whether that text turned up elsewhere, and `space` about white space at the span's ends.
+// `place` then reads each span off the links. It asks `partial` and `replaced` what stands where
+// text is gone, `quote` whether that text turned up elsewhere, and `item` and `space` how far the
+// span's ends reach.
 mod align;
 mod gaps;
+mod item;
 mod links;
 mod local;
 mod order;
+mod partial;
 mod place;
 mod quote;
 mod replaced;

@@ -6,30 +6,28 @@ use super::links::{Link, Links, Pair};
 use super::quote::{self, FIRM, Quotes};
 use super::replaced::replacement;
 use super::slide::Slack;
-use super::token::{Break, Texts};
-use super::words::{Bits, Kind};
-use super::{Status, align, space, spelling};
+use super::token::Texts;
+use super::words::Bits;
+use super::{Status, align, item, space, spelling};
 
-/// A span is gone if less than this share of it survives, in no firm link, and nothing replaces it.
-const SURVIVING: f32 = 0.4;
+/// How much better its surroundings must fit for an edited place to beat the span's own words.
+const QUOTE_ADVANTAGE: Bits = 8.0;
 
 pub(super) struct Placer<'a> {
-    texts: Texts<'a>,
-    links: Links,
+    pub(super) texts: Texts<'a>,
+    pub(super) links: Links,
     slack: Vec<Slack>,
     index: quote::Index,
 }
 
 /// Where a span's tokens went.
-struct Found {
-    /// What its first token became, as part of a pair that can be compared letter by letter.
-    first: Edge,
-    last: Edge,
-    status: Status,
+pub(super) struct Found {
+    /// The tokens at its start. The old side is empty unless the two can be compared by letter.
+    pub(super) first: Pair,
+    /// The same for its end.
+    pub(super) last: Pair,
+    pub(super) status: Status,
 }
-
-/// The new tokens at one end of a span. `old` is empty unless the span may end inside them.
-type Edge = Pair;
 
 impl Found {
     fn verbatim(old: &Range<usize>, new: usize, status: Status) -> Self {
@@ -38,17 +36,23 @@ impl Found {
     }
 
     fn whole(new: Range<usize>) -> Self {
-        let edge = Edge { old: 0..0, new };
+        let edge = Pair { old: 0..0, new };
         Self { first: edge.clone(), last: edge, status: Status::Kept }
     }
 
-    fn tokens(&self) -> Range<usize> {
+    pub(super) fn tokens(&self) -> Range<usize> {
         self.first.new.start..self.last.new.end
     }
-}
 
-fn order_of(link: &Link) -> Status {
-    if link.moved { Status::Moved } else { Status::Kept }
+    /// Takes in those of the new `tokens` that lie beyond either end.
+    pub(super) fn widen(&mut self, tokens: Range<usize>) {
+        if tokens.start < self.first.new.start {
+            self.first = Pair { old: 0..0, new: tokens.start..self.first.new.start };
+        }
+        if tokens.end > self.last.new.end {
+            self.last = Pair { old: 0..0, new: self.last.new.end..tokens.end };
+        }
+    }
 }
 
 impl<'a> Placer<'a> {
@@ -63,7 +67,13 @@ impl<'a> Placer<'a> {
         let placed = if tokens.is_empty() {
             self.place_blank(&bytes, tokens.start)
         } else {
-            self.find(&tokens).map(|found| (self.bytes_of(&found, &bytes, &tokens), found.status))
+            self.find(&tokens).map(|mut found| {
+                if let Some(item) = item::grown(&self.texts, &self.links, &tokens, &found.tokens())
+                {
+                    found.widen(item);
+                }
+                (self.bytes_of(&found, &bytes, &tokens), found.status)
+            })
         };
         match placed {
             Some((new, status)) if new.is_empty() == bytes.is_empty() => {
@@ -92,14 +102,18 @@ impl<'a> Placer<'a> {
         {
             return in_place;
         }
-        let Some(quote) = self.quotes().find(tokens) else { return in_place };
+        let Some(quote) = self.quotes().find(tokens) else {
+            return in_place.or_else(|| self.quotes().find_respelled(tokens).map(Found::whole));
+        };
         let mut status =
             if self.is_in_order(tokens, &quote.new) { Status::Kept } else { Status::Moved };
         if let Some(found) = in_place.filter(|_| !over.is_empty()) {
             let new = found.tokens();
             if new == quote.new {
                 status = found.status;
-            } else if self.quotes().fit(&Pair { old: tokens.clone(), new }) > quote.fit + 8.0 {
+            } else if self.quotes().fit(&Pair { old: tokens.clone(), new })
+                > quote.fit + QUOTE_ADVANTAGE
+            {
                 return Some(found);
             }
         }
@@ -133,7 +147,7 @@ impl<'a> Placer<'a> {
             }
             return Some(found);
         }
-        self.find_edited(tokens, self.main_group(tokens, over))
+        self.find_partial(tokens, over)
     }
 
     /// The insertion or deletion that could slide back as far as the start of `tokens`.
@@ -153,109 +167,21 @@ impl<'a> Placer<'a> {
                 == Some(&self.texts.old.ids[tokens.clone()])
         };
         (link.equal && (held == tokens.len() || 2 * held >= tokens.len() && same()))
-            .then(|| Found::verbatim(tokens, start, order_of(link)))
+            .then(|| Found::verbatim(tokens, start, link.status()))
     }
 
     /// The part of a link that holds any of `tokens`. A respelling cannot be divided.
-    fn piece(&self, tokens: &Range<usize>, index: usize) -> Pair {
+    pub(super) fn piece(&self, tokens: &Range<usize>, index: usize) -> Pair {
         let Link { at, equal, .. } = &self.links.all[index];
         let held = tokens.start.max(at.old.start) - at.old.start
             ..tokens.end.min(at.old.end) - at.old.start;
         if *equal { at.part(held) } else { at.clone() }
     }
 
-    /// Of the links over a span, in their new order, the weightiest group that stayed together.
-    fn main_group(&self, tokens: &Range<usize>, over: Range<usize>) -> Vec<usize> {
-        let mut indices: Vec<_> = over.collect();
-        indices.sort_by_key(|&index| self.links.all[index].at.new.start);
-        let together = |&a: &usize, &b: &usize| {
-            let (left, right) = (&self.links.all[a], &self.links.all[b]);
-            let between = self.piece(tokens, a).new.end..self.piece(tokens, b).new.start;
-            let holds_fast = |link: &Link| !link.moved && link.is_worth(FIRM, &self.texts);
-            between.len() <= tokens.len() + 8 || holds_fast(left) && holds_fast(right)
-        };
-        let groups = indices.chunk_by(together).map(|group| (self.held(tokens, group), group));
-        groups.max_by(|a, b| a.0.total_cmp(&b.0)).map_or_else(Vec::new, |(_, group)| group.to_vec())
-    }
-
-    /// What the words of `tokens` that are in these links are worth.
-    fn held(&self, tokens: &Range<usize>, links: &[usize]) -> Bits {
-        links.iter().map(|&index| self.word_bits(self.piece(tokens, index).old)).sum()
-    }
-
-    fn word_bits(&self, old: Range<usize>) -> Bits {
-        let words = self.texts.old.ids[old].iter().map(|&id| self.texts.word(id));
-        words.map(|word| if word.kind == Kind::Mark { 0.01 } else { word.bits }).sum()
-    }
-
-    /// A span that is partly linked: from its first link to its last, and over what replaced its
-    /// unlinked ends.
-    fn find_edited(&self, tokens: &Range<usize>, group: Vec<usize>) -> Option<Found> {
-        let (&first, &last) = (group.first()?, group.last()?);
-        let edge = |index: usize, part: fn(usize) -> Range<usize>| {
-            let piece = self.piece(tokens, index);
-            if self.links.all[index].equal { piece.part(part(piece.old.len())) } else { piece }
-        };
-        let status = group.iter().map(|&index| order_of(&self.links.all[index])).max()?;
-        let mut found =
-            Found { first: edge(first, |_| 0..1), last: edge(last, |len| len - 1..len), status };
-
-        let linked = found.tokens();
-        let (before, after) = (self.links.gap_before(first), self.links.gap_before(last + 1));
-        if before.old.start <= tokens.start && tokens.start < before.old.end {
-            let new = replacement(&self.texts, &before, &(tokens.start..before.old.end));
-            let start = new
-                .filter(|new| before.before_right.contains(&new.start))
-                .map_or(linked.start, |new| new.start);
-            let start = self.word_start(tokens.start, start, before.before_right.start);
-            if start < linked.start {
-                found.first = Found::whole(start..linked.start).first;
-            }
-        }
-        if after.old.start < tokens.end && tokens.end <= after.old.end {
-            let new = replacement(&self.texts, &after, &(after.old.start..tokens.end));
-            let end = new
-                .filter(|new| after.after_left.contains(&new.start))
-                .map_or(linked.end, |new| new.end);
-            let end = self.word_end(tokens.end, end, after.after_left.end);
-            if end > linked.end {
-                found.last = Found::whole(linked.end..end).last;
-            }
-        }
-
-        let share = self.held(tokens, &group) / self.word_bits(tokens.clone());
-        let is_firm = |&index: &usize| {
-            self.links.all[index].is_worth(FIRM, &self.texts) && self.held(tokens, &[index]) >= 1.0
-        };
-        let replaced = found.tokens().len() > linked.len();
-        (share >= SURVIVING || replaced || group.iter().any(is_firm)).then_some(found)
-    }
-
-    /// Moves a new start back to white space, no further than `limit`, if the old start was at some.
-    fn word_start(&self, old: usize, new: usize, limit: usize) -> usize {
-        let spaced = |&at: &usize| self.texts.new.breaks[at] > Break::Joined;
-        let start = (limit..=new).rev().take(8).find(spaced);
-        start
-            .filter(|&at| self.texts.old.breaks[old] > Break::Joined && self.is_word(at))
-            .unwrap_or(new)
-    }
-
-    /// As [`Self::word_start`], for an end.
-    fn word_end(&self, old: usize, new: usize, limit: usize) -> usize {
-        let spaced = |&at: &usize| self.texts.new.breaks[at] > Break::Joined;
-        let end = (new..=limit).take(8).find(spaced);
-        end.filter(|&at| self.texts.old.breaks[old] > Break::Joined && self.is_word(at - 1))
-            .unwrap_or(new)
-    }
-
-    fn is_word(&self, new: usize) -> bool {
-        self.texts.word(self.texts.new.ids[new]).kind == Kind::Word
-    }
-
     /// The new bytes of a span, whose ends may lie inside its outer tokens or in white space.
     fn bytes_of(&self, found: &Found, bytes: &Range<usize>, tokens: &Range<usize>) -> Range<usize> {
         let Texts { old, new, .. } = &self.texts;
-        let within = |edge: &Edge| {
+        let within = |edge: &Pair| {
             let to = new.bytes(edge.new.clone());
             if edge.old.is_empty() {
                 return to;

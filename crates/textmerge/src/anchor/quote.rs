@@ -6,7 +6,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::links::{Links, Pair};
+use super::links::{Link, Links, Pair};
+use super::local::{self, Anchored};
 use super::token::{Texts, Tokens};
 use super::words::Bits;
 use crate::diff::{Token, common_prefix, common_suffix};
@@ -17,6 +18,9 @@ pub(super) const FIRM: Bits = 30.0;
 const CONTEXT: usize = 12;
 /// How many places of a quote's rarest token are tried, nearest first.
 const MOST_TRIED: usize = 200;
+/// The most tokens in a span that is looked for respelled, and the most places that are tried.
+const LONGEST_RESPELLED: usize = 24;
+const MOST_RESPELLED: usize = 8;
 /// The least evidence for following a quote.
 const CONVINCING: Bits = 6.0;
 /// The most that a quote is worth if the texts have it elsewhere too.
@@ -84,12 +88,10 @@ impl Quotes<'_> {
     /// The best place of the old `tokens`, word for word, if one is convincing.
     pub(super) fn find(&self, tokens: &Range<usize>) -> Option<Quote> {
         let Texts { old, new, .. } = self.texts;
-        let build = |side: &Tokens| Concordance::new(&side.ids, self.texts.vocabulary_len());
-        let [in_old, in_new] = self.index.0.get_or_init(|| [build(old), build(new)]);
+        let [in_old, in_new] = self.concordances();
         let quote = &old.ids[tokens.clone()];
-        let near = self.links.gap_before(self.links.over_old(tokens).start).after_left.start;
 
-        let places = in_new.find(new, quote, near);
+        let places = in_new.find(new, quote, self.expected(tokens));
         let mut free: Vec<_> = (places.iter().filter(|at| self.is_free(tokens, at)))
             .map(|at| (self.fit(&Pair { old: tokens.clone(), new: at.clone() }), at))
             .collect();
@@ -113,6 +115,54 @@ impl Quotes<'_> {
             fit,
             ambiguous,
         })
+    }
+
+    /// The place of the old `tokens` if each of their words is there, some of them respelled. One
+    /// word must be the same, and there must be only one such place.
+    pub(super) fn find_respelled(&self, tokens: &Range<usize>) -> Option<Range<usize>> {
+        let Texts { old, new, .. } = self.texts;
+        let [_, in_new] = self.concordances();
+        let words: Vec<_> = (tokens.clone().take(LONGEST_RESPELLED + 1))
+            .filter(|&at| !self.texts.is_mark(old.ids[at]))
+            .collect();
+        if words.len() < 2 || tokens.len() > LONGEST_RESPELLED {
+            return None;
+        }
+        let present = words.iter().filter(|&&at| !in_new.of(old.ids[at]).is_empty());
+        let &anchor = present.min_by_key(|&&at| in_new.of(old.ids[at]).len())?;
+        let is_free = |at: &Range<usize>| {
+            !self.links.over_new(at.clone()).any(|link| link.is_worth(FIRM, self.texts))
+        };
+        let around = |at: Range<usize>| {
+            let slack = tokens.len() + 2;
+            let before =
+                Pair { old: tokens.start..anchor, new: at.start.saturating_sub(slack)..at.start };
+            let after =
+                Pair { old: anchor + 1..tokens.end, new: at.end..new.len().min(at.end + slack) };
+            let mut links = Vec::new();
+            local::align(self.texts, &before, Anchored::Right, &mut links);
+            links.push(Link::equal(Pair::run(anchor, at.start, 1)));
+            local::align(self.texts, &after, Anchored::Left, &mut links);
+            let is_whole =
+                words.iter().all(|word| links.iter().any(|link| link.at.old.contains(word)));
+            let place = links.first()?.at.new.start..links.last()?.at.new.end;
+            (is_whole && place.len() <= slack && is_free(&place)).then_some(place)
+        };
+        let places = in_new.find(new, &old.ids[anchor..=anchor], self.expected(tokens)).into_iter();
+        let mut found = places.filter(is_free).take(MOST_RESPELLED).filter_map(around);
+        let only = found.next().filter(|_| found.next().is_none())?;
+        let fit = self.fit(&Pair { old: tokens.clone(), new: only.clone() });
+        (0.8 * self.texts.old_bits(tokens.clone()) + fit >= CONVINCING).then_some(only)
+    }
+
+    fn concordances(&self) -> &[Concordance; 2] {
+        let build = |side: &Tokens| Concordance::new(&side.ids, self.texts.vocabulary_len());
+        self.index.0.get_or_init(|| [build(&self.texts.old), build(&self.texts.new)])
+    }
+
+    /// Where in the new text the link before the old `tokens` points.
+    fn expected(&self, tokens: &Range<usize>) -> usize {
+        self.links.gap_before(self.links.over_old(tokens).start).after_left.start
     }
 
     /// Whether no firm link ties the new tokens `at` to anything but the old `tokens`.

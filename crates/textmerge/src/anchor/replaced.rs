@@ -32,7 +32,13 @@ pub(super) fn replacement(texts: &Texts, gap: &Gap, part: &Range<usize>) -> Opti
     }
     let chosen = if last - first == old_words.len() {
         // Far more text than there was is something else.
-        (new_words.len() <= 2 * old_words.len() + 2).then_some(&new_words[..])?
+        let most = if old == *part { 2 * old_words.len() + 2 } else { old_words.len() + 1 };
+        let lines = |side: &Tokens, at: &Range<usize>| {
+            side.breaks[at.start + 1..at.end].iter().filter(|&&level| level >= Break::Line).count()
+        };
+        let fits = new_words.len() <= most
+            && lines(&texts.new, &new) <= lines(&texts.old, &old) + old.len() / 8;
+        fits.then_some(&new_words[..])?
     } else if old_words.len() == new_words.len() && old_words.len() <= WORD_FOR_WORD {
         &new_words[first..last]
     } else {

@@ -22,7 +22,7 @@ const SHORT: usize = 3;
 /// The least that a line or sentence must be worth to be followed on its own: one uncommon word.
 const DISTINCT_LINE: Bits = 8.0;
 /// The least that any other run must be worth.
-const NOTABLE: Bits = 20.0;
+const NOTABLE: Bits = 16.0;
 
 #[derive(Default)]
 pub(super) struct Runs {
