@@ -105,6 +105,17 @@ impl Pack {
 }
 
 impl Entry<'_> {
+    /// The size of the object. A delta starts with that of its base, and then this one.
+    pub(super) fn object_size(&self, decoder: &mut Decoder) -> Option<u64> {
+        if let Stored::Whole(_) = self.stored {
+            return Some(self.size);
+        }
+        let mut start = [0; 20];
+        decoder.reset();
+        let mut sizes = decoder.decompress(self.deflated, &mut start, true).ok()?.output;
+        delta::size(&mut sizes).and_then(|_| delta::size(&mut sizes))
+    }
+
     /// Replaces `out` with the entry's object or delta. The caller has checked `size`.
     pub(super) fn inflate(
         &self,

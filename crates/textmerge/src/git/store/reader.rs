@@ -110,6 +110,14 @@ impl<'a> Reader<'a> {
         self.find(id, Kind::Commit)
     }
 
+    /// The size of `id` where a pack tells it, which spares rebuilding the object.
+    pub(super) fn packed_size(&mut self, id: ObjectId) -> Option<u64> {
+        let id = self.store.overrides.replacement(id);
+        let mut packs = self.store.packs.iter().filter_map(|pack| pack.get(self.store.hash));
+        let entry = packs.find_map(|pack| pack.entry(pack.offset_of(&id.0)?).ok())?;
+        entry.object_size(&mut self.scratch.as_mut()?.decoder)
+    }
+
     fn find(&mut self, id: ObjectId, likely: Kind) -> Result<Object, Error> {
         let store = self.store;
         let id = store.overrides.replacement(id);

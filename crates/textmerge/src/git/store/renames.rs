@@ -5,6 +5,7 @@
 //! name, if it is 75% alike; the most alike of all, from 50%.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 
@@ -23,6 +24,7 @@ pub(crate) struct RenameSources {
     /// `None` where several have the name.
     by_name: HashMap<Vec<u8>, Option<usize>>,
     pieces: OnceLock<PieceIndex>,
+    searches: AtomicUsize,
 }
 
 /// The fingerprints of all sources turned inside out, so that a match costs what the files share
@@ -41,7 +43,7 @@ impl RenameSources {
             let only = by_name.entry(file_name(path).to_vec());
             only.and_modify(|only| *only = None).or_insert(Some(index));
         }
-        Self { files, by_content, by_name, pieces: OnceLock::new() }
+        Self { files, by_content, by_name, pieces: OnceLock::new(), searches: AtomicUsize::new(0) }
     }
 
     /// The files of the tree `old` whose paths hold no file in the tree `new`.
@@ -102,9 +104,24 @@ impl RenameSources {
         print: &Fingerprint,
     ) -> Result<Option<usize>, Error> {
         let Some(&Some(index)) = self.by_name.get(name) else { return Ok(None) };
-        let source = self.fingerprint(reader, index)?;
-        let alike = score(print.shared(&source), [source.size, print.size], LEAST_FOR_NAMESAKE);
+        let alike = self.likeness(reader, index, print, LEAST_FOR_NAMESAKE)?;
         Ok((alike >= LEAST_FOR_NAMESAKE).then_some(index))
+    }
+
+    /// The score of one source, which is not read if its size rules it out.
+    fn likeness(
+        &self,
+        reader: &mut Reader<'_>,
+        index: usize,
+        print: &Fingerprint,
+        least: u32,
+    ) -> Result<u32, Error> {
+        let size = reader.packed_size(self.files[index].1.id).and_then(|s| u32::try_from(s).ok());
+        if size.is_some_and(|size| score(size, [size, print.size], least) == 0) {
+            return Ok(0);
+        }
+        let source = self.fingerprint(reader, index)?;
+        Ok(score(print.shared(&source), [source.size, print.size], least))
     }
 
     /// Only regular files are ever alike, and none that is too large to read.
@@ -130,12 +147,12 @@ impl RenameSources {
         Ok(self.pieces.get_or_init(|| PieceIndex { pieces, sizes }))
     }
 
-    fn most_alike(
-        &self,
-        reader: &mut Reader<'_>,
-        name: &[u8],
-        print: &Fingerprint,
-    ) -> Result<Option<usize>, Error> {
+    /// The score of each source.
+    fn likenesses(&self, reader: &mut Reader<'_>, print: &Fingerprint) -> Result<Vec<u32>, Error> {
+        // The index reads every source, which pays only where several files were renamed.
+        if self.searches.fetch_add(1, Ordering::Relaxed) < 2 {
+            return (0..self.files.len()).map(|n| self.likeness(reader, n, print, LEAST)).collect();
+        }
         let PieceIndex { pieces, sizes } = self.piece_index(reader)?;
         let mut shared = vec![0; sizes.len()];
         let mut rest = &pieces[..];
@@ -145,12 +162,21 @@ impl RenameSources {
                 shared[source as usize] += bytes.min(its_bytes);
             }
         }
+        let alike = |(shared, &size)| score(shared, [size, print.size], LEAST);
+        Ok(shared.into_iter().zip(sizes).map(alike).collect())
+    }
+
+    fn most_alike(
+        &self,
+        reader: &mut Reader<'_>,
+        name: &[u8],
+        print: &Fingerprint,
+    ) -> Result<Option<usize>, Error> {
         // Git keeps four candidates. A better one takes the seat of the worst, and of the best at
         // the end the one in the first seat wins, so all sources have a say in a tie.
         let mut seats: [(Option<(u32, bool)>, usize); 4] = [(None, 0); 4];
         let mut worst = 0;
-        for (index, (&shared, &size)) in shared.iter().zip(sizes).enumerate() {
-            let alike = score(shared, [size, print.size], LEAST);
+        for (index, alike) in self.likenesses(reader, print)?.into_iter().enumerate() {
             if seats[worst].0 < Some((alike, true)) {
                 let rank = Some((alike, self.is_named(index, name)));
                 if seats[worst].0 < rank {
