@@ -7,6 +7,7 @@ mod measure;
 mod merge_queries;
 mod origins;
 mod parity;
+mod reformat;
 mod tools;
 
 use clap::Parser;
@@ -21,6 +22,8 @@ enum Task {
     Parity(parity::Args),
     /// Time textmerge beside its peers on a repository
     Bench(bench::Args),
+    /// Score --ignore-format on a commit that ran a formatter
+    Reformat(reformat::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,5 +31,6 @@ fn main() -> anyhow::Result<()> {
         Task::Fixtures(args) => fixtures::run(&args),
         Task::Parity(args) => parity::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Reformat(args) => reformat::run(&args),
     }
 }
