@@ -132,11 +132,14 @@ pub trait History {
     /// For [`Options::ignore_format`](crate::Options::ignore_format): pairs lines within `changes`
     /// with old lines that differ only in layout, in order of new line. A line that joins several
     /// old ones has a pair for each, and takes the newest of their origins.
+    ///
+    /// Only the lines of `new` in the sorted, disjoint ranges `wanted` need an answer.
     fn reformatted_lines(
         &mut self,
         old: &FileOf<Self>,
         new: &FileOf<Self>,
         changes: &[Change],
+        wanted: &[Range<u32>],
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Self::Error> {
         Ok(())

@@ -271,7 +271,10 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
         }
         let (new, mut pairs) = (&suspect.file, Vec::new());
         match likeness {
-            Likeness::Layout => self.history.reformatted_lines(old, new, changes, &mut pairs)?,
+            Likeness::Layout => {
+                let wanted = run::sources(&suspect.runs);
+                self.history.reformatted_lines(old, new, changes, &wanted, &mut pairs)?;
+            }
             Likeness::Guess => self.history.similar_lines(old, new, changes, &mut pairs)?,
         }
         pairs.sort();

@@ -158,3 +158,17 @@ pub(crate) fn dedup(runs: &mut Vec<Run>) {
         runs.dedup();
     }
 }
+
+/// The lines of the suspect's file that `runs` cover, sorted and disjoint.
+pub(crate) fn sources(runs: &[Run]) -> Vec<Range<u32>> {
+    let mut lines: Vec<_> = runs.iter().map(|run| run.source..run.source + run.len).collect();
+    lines.sort_unstable_by_key(|range| range.start);
+    lines.dedup_by(|next, range| {
+        let touches = next.start <= range.end;
+        if touches {
+            range.end = range.end.max(next.end);
+        }
+        touches
+    });
+    lines
+}

@@ -145,10 +145,15 @@ impl History for Memory<'_> {
         _: &FileOf<Self>,
         new: &FileOf<Self>,
         _: &[Change],
+        wanted: &[std::ops::Range<u32>],
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Self::Error> {
         pairs.extend(
-            self.commits[new.commit].layout.iter().map(|&(new, old)| LinePair { new, old }),
+            self.commits[new.commit]
+                .layout
+                .iter()
+                .filter(|(new, _)| wanted.iter().any(|lines| lines.contains(new)))
+                .map(|&(new, old)| LinePair { new, old }),
         );
         Ok(())
     }

@@ -3,26 +3,9 @@
 //! An optional token still pairs with its like, so a wrong guess here matters only where the two
 //! versions differ.
 
+use super::dialect::Dialect;
 use super::token::{Kind, Token, keys};
 use super::{parens, strings};
-
-/// The one thing that the text cannot tell and the file name can.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
-    General,
-    /// JavaScript and its relatives, where closing semicolons and quotes on keys are style.
-    Script,
-}
-
-impl Dialect {
-    pub(super) fn of(path: &[u8]) -> Self {
-        match path.rsplit(|&byte| byte == b'.').next().unwrap_or_default() {
-            b"js" | b"jsx" | b"mjs" | b"cjs" | b"ts" | b"tsx" | b"mts" | b"cts" | b"vue"
-            | b"svelte" => Self::Script,
-            _ => Self::General,
-        }
-    }
-}
 
 pub(super) fn mark(tokens: &mut [Token], dialect: Dialect) {
     let mut code = Vec::with_capacity(tokens.len());
@@ -130,11 +113,16 @@ fn mark_split_strings(tokens: &mut [Token]) {
     }
 }
 
-/// A trailing comma after what only looked like a comment, such as Python's `a // b`.
+/// Trailing commas that only look like part of a comment: after Python's `a // b`, or before a `>`
+/// that starts a line.
 fn mark_commented_commas(tokens: &mut [Token]) {
+    let mut follows_marker = tokens.first().is_some_and(|token| token.leader);
     for at in 1..tokens.len() {
-        if tokens[at].kind == Kind::Close && tokens[at].starts_line && tokens[at - 1].is(b",") {
-            tokens[at - 1].optional = true;
+        let next = tokens[at];
+        if next.starts_line {
+            let closes = next.kind == Kind::Close || next.is(b">") && !follows_marker;
+            tokens[at - 1].optional |= closes && tokens[at - 1].is(b",");
+            follows_marker = next.leader;
         }
     }
 }
@@ -147,9 +135,11 @@ pub(super) struct Group {
     pub(super) commas: u32,
     pub(super) semicolons: u32,
     pub(super) loosest: parens::Binding,
-    /// Since the last separator: a `=>`, a `:`, and a `where`.
+    /// A `=>` since the last separator.
     arrow: bool,
-    colon: bool,
+    /// The statement is a jump or a `name: value`, which need no semicolon at the end of a block.
+    is_final: bool,
+    /// A `where`.
     bounds: bool,
 }
 
@@ -167,16 +157,12 @@ fn mark_groups(code: &mut Code, dialect: Dialect) {
                 let closed = std::mem::replace(&mut group, outer.pop().unwrap_or_default());
                 if only_wraps(code, &closed, at) {
                     closed.open.into_iter().chain([at]).for_each(|at| code.excuse(at));
-                    // A block needs the semicolon that the bare expression does without.
-                    if closed.semicolons > 0 && token.is(b"}") {
-                        code.excuse(at - 1);
-                    }
                 }
             }
             Kind::Separator => separate(code, &mut group, at, dialect),
             _ => {
                 group.arrow |= token.is(b"=>");
-                group.colon |= token.is(b":");
+                group.is_final |= token.is_any(keys!(":" "return" "break" "continue"));
                 group.bounds |= token.is(b"where");
                 group.loosest = group.loosest.min(parens::binding(code, at));
                 if starts_union(code, at) {
@@ -208,14 +194,13 @@ fn separate(code: &mut Code, group: &mut Group, at: usize, dialect: Dialect) {
         let ends_block = next.is_some_and(|next| next.is(b"}"));
         match dialect {
             Dialect::Script => ends_block || code.ends_line(at) || code[at].starts_line,
-            // The last `name: value` of a style rule or a record type.
-            Dialect::General => ends_block && group.colon,
+            _ => ends_block && group.is_final,
         }
     };
     if optional {
         code.excuse(at);
     }
-    (group.arrow, group.colon) = (false, false);
+    (group.arrow, group.is_final) = (false, false);
 }
 
 /// `(a,)` is not `(a)`.

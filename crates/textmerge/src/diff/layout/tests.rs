@@ -1,11 +1,15 @@
+use std::ops::Range;
+
 use super::relaid_lines;
 use crate::diff::{Lines, TextOptions, diff_texts};
+
+const EVERY_LINE: &[Range<u32>] = &[Range { start: 0, end: u32::MAX }];
 
 /// For each new line: `=` if the line diff keeps it, `N` if it is new, or its old lines from 1.
 fn trace_in(path: &str, old: &str, new: &str) -> String {
     let hunks = diff_texts(old.as_bytes(), new.as_bytes(), TextOptions::default());
     let (old, new) = (Lines::new(old.as_bytes()), Lines::new(new.as_bytes()));
-    let pairs = relaid_lines(path.as_bytes(), &old, &new, &hunks);
+    let pairs = relaid_lines(path.as_bytes(), &old, &new, &hunks, EVERY_LINE);
     assert!(pairs.is_sorted() && pairs.iter().all(|&(_, origin)| origin < old.len()));
     let describe = |line| {
         let origins = pairs.iter().filter(|pair| pair.0 == line);
@@ -85,6 +89,9 @@ fn brackets_that_only_wrap_are_layout() {
         ("A => f(x),\nB => y,", "A => {\n  f(x)\n}\nB => y,", "1 1 1 ="),
         ("A => return x,", "A => {\n  return x;\n}", "1 1 1"),
         ("f(|x| {\n  x + 1\n})", "f(|x| x + 1)", "1+2"),
+        ("return f(a) && g(b);", "return (\n  f(a) &&\n  g(b)\n);", "1 1 1 1"),
+        ("f<T> x", "f<\n  T,\n> x", "1 1 1"),
+        ("else { return x };", "else {\n  return x;\n};", "1 1 1"),
         ("type T = A | B", "type T =\n  | A\n  | B", "1 1 1"),
         ("fn f() where T: A {", "fn f()\nwhere\n  T: A,\n{", "1 1 1 1"),
     ];
@@ -172,6 +179,18 @@ fn scripts_have_more_freedom() {
     check("f.py", &[("x = {'a': 1}", "x = {a: 1}", "N")]);
 }
 
+#[test]
+fn markdown_marks_are_style() {
+    let cases = [
+        ("* one *two* __three__", "- one _two_\n  **three**", "1 1"),
+        ("a + b", "a - b", "N"),
+        ("* one two", "one two", "N"),
+        ("snake_case", "snake*case", "N"),
+        ("> one,\n> two", "> one\n> two", "N ="),
+    ];
+    check("f.md", &cases);
+}
+
 /// Every word is distinct, so the right answer can be read off the words.
 #[test]
 fn random_wrapping_with_edits_follows_the_words() {
@@ -214,7 +233,7 @@ fn any_bytes_are_safe() {
             old.iter().map(|&b| if piece() == b'\n' { piece() } else { b }).collect();
         let hunks = diff_texts(&old, &new, TextOptions::default());
         let (old, new) = (Lines::new(&old), Lines::new(&new));
-        for (line, origin) in relaid_lines(b"f.js", &old, &new, &hunks) {
+        for (line, origin) in relaid_lines(b"f.js", &old, &new, &hunks, EVERY_LINE) {
             assert!(hunks.iter().any(|hunk| hunk.new.contains(&line)) && origin < old.len());
         }
     }

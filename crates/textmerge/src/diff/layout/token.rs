@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use foldhash::fast::FixedState;
 
+use super::dialect::Dialect;
 use crate::diff::Lines;
 
 /// Stands for a token's text: the text itself up to eight bytes, else a hash.
@@ -72,15 +73,15 @@ macro_rules! keys {
 }
 pub(super) use keys;
 
-pub(super) fn scan(text: &Lines, lines: Range<u32>) -> Vec<Token> {
+pub(super) fn scan(text: &Lines, lines: Range<u32>, dialect: Dialect) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(8 * lines.len());
     for line in lines {
-        scan_line(text.line(line), line, &mut tokens);
+        scan_line(text.line(line), line, dialect, &mut tokens);
     }
     tokens
 }
 
-fn scan_line(mut rest: &[u8], line: u32, tokens: &mut Vec<Token>) {
+fn scan_line(mut rest: &[u8], line: u32, dialect: Dialect, tokens: &mut Vec<Token>) {
     let blank = Token {
         key: key(b"\n"),
         line,
@@ -95,14 +96,16 @@ fn scan_line(mut rest: &[u8], line: u32, tokens: &mut Vec<Token>) {
     };
     let first = tokens.len();
     let mut space = 0u16;
-    while let Some(&byte) = rest.first() {
-        let (kind, length) = next(rest);
-        let (text, tail) = rest.split_at(length);
-        rest = tail;
+    while !rest.is_empty() {
+        let (kind, length, text) = match dialect {
+            Dialect::Markdown => next_in_markdown(rest, tokens.len() == first),
+            _ => spelled_as_is(rest, next(rest)),
+        };
+        rest = &rest[length..];
         if kind == Kind::Blank {
             space = space.wrapping_mul(31).wrapping_add(u16::from(text[length - 1])).max(1);
         } else {
-            tokens.push(Token { key: key_of(kind, text), kind, byte, space, ..blank });
+            tokens.push(Token { key: key_of(kind, text), kind, byte: text[0], space, ..blank });
             space = 0;
         }
     }
@@ -121,6 +124,24 @@ fn key_of(kind: Kind, text: &[u8]) -> Key {
         [b'-' | b'=' | b'*' | b'~', _, _, ..] if kind == Kind::Operator => key(&text[..3]),
         _ if text.len() <= 8 => key(text),
         _ => FixedState::default().hash_one(text) | 1 << 63,
+    }
+}
+
+fn spelled_as_is(text: &[u8], (kind, length): (Kind, usize)) -> (Kind, usize, &[u8]) {
+    (kind, length, &text[..length])
+}
+
+/// Like [`next`], with one spelling for bullets and one for emphasis.
+fn next_in_markdown(text: &[u8], starts_line: bool) -> (Kind, usize, &[u8]) {
+    match (text, next(text)) {
+        ([b'*' | b'+', b' ', ..], _) if starts_line => (Kind::Operator, 1, b"-"),
+        ([b'_', b'_', ..], _) => (Kind::Operator, 2, b"**"),
+        ([b'_', ..], _) => (Kind::Operator, 1, b"*"),
+        (_, (Kind::Word, length)) => {
+            let closing = text[..length].iter().rev().take_while(|&&byte| byte == b'_').count();
+            spelled_as_is(text, (Kind::Word, length - closing))
+        }
+        (_, token) => spelled_as_is(text, token),
     }
 }
 

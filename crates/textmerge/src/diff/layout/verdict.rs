@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::align::Pair;
+use super::region::is_changed;
 use super::token::{Kind, Token, keys};
 use crate::diff::Hunk;
 
@@ -28,15 +29,11 @@ pub(super) fn trace(
     verdict.find_changed_strings(pairs);
     verdict.find_changed_comments();
 
-    let changed = |line: u32| {
-        let hunk = region.get(region.partition_point(|hunk| hunk.new.end <= line));
-        hunk.is_some_and(|hunk| hunk.new.contains(&line))
-    };
     let lenders = verdict.lenders(lines, region);
     let mut origins = Vec::new();
     for tokens in verdict.new.lines() {
         let line = verdict.new.tokens[tokens.start].line;
-        if changed(line) && !verdict.is_edited(line) {
+        if is_changed(region, line) && !verdict.is_edited(line) {
             verdict.origins(tokens, &lenders, &mut origins);
             found.extend(origins.drain(..).map(|origin| (line, origin)));
         }
@@ -238,7 +235,6 @@ impl Verdict<'_> {
         let weight = |token: &Token| match token.kind {
             _ if token.optional => 0,
             Kind::Word => 2,
-            Kind::Operator if !lender(token.line).has_words => 2,
             _ => 1,
         };
         match paired.clone().map(weight).max() {

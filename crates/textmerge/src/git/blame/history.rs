@@ -247,10 +247,11 @@ impl History for GitHistory<'_> {
         old: &File,
         new: &File,
         changes: &[Change],
+        wanted: &[Range<u32>],
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Error> {
         self.pair_lines([old, new], changes, pairs, |old_lines, new_lines, hunks| {
-            diff::relaid_lines(&new.path, old_lines, new_lines, hunks)
+            diff::relaid_lines(&new.path, old_lines, new_lines, hunks, wanted)
         })
     }
 
