@@ -23,7 +23,12 @@ impl Repository {
     /// name several things, and others if an object on the way cannot be read.
     pub fn resolve(&self, revision: impl AsRef<[u8]>) -> Result<ObjectId, Error> {
         let revision = revision.as_ref().as_bstr();
-        self.store()?.read(|reader| Resolver { repository: self, reader }.resolve(revision))
+        let resolve = |reader: Reader<'_>| Resolver { repository: self, reader }.resolve(revision);
+        // A plain name owes nothing to the commit-graph, so its failure need not cost a check of it.
+        match revision.find_byteset("^~:") {
+            None => resolve(self.store()?.reader()),
+            Some(_) => self.store()?.read(resolve),
+        }
     }
 
     /// The commit that `revision` names, through any tags.

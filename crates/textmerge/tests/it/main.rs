@@ -1,5 +1,6 @@
 //! Integration tests of the library and the command, one module a topic.
 
+mod blame_command;
 mod merge;
 mod merge_base;
 mod merge_file;

@@ -39,6 +39,9 @@ pub(crate) fn normalize(cli: &Command, mut args: Vec<OsString>) -> Result<Vec<Os
     let mut rewriter = Rewriter { command, rest: args.split_off(at + 1).into_iter(), done: vec![] };
     while let Some(word) = rewriter.rest.next() {
         match word.as_encoded_bytes() {
+            b"--" if command.get_name() == "blame" && rewriter.rest.len() == 0 => {
+                return Err(Failure::usage("name one file after --"));
+            }
             b"--" => {
                 rewriter.done.push((None, word));
                 break;

@@ -220,6 +220,8 @@ impl PreparedBlame<'_> {
         let options = self.options.for_walk();
         blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), &options, sink)
             .map_err(walk_error)?;
+        // Like git, count a committed file once for its lines and once for its first diff.
+        history.work.blobs += u64::from(!self.commit.is_null() && history.work.diffs > 0);
         *self.work.lock().unwrap_or_else(PoisonError::into_inner) = history.work;
         outcome
     }

@@ -5,9 +5,8 @@ use crate::git::{Config, Error, ObjectId, Repository};
 
 const SHORTEST: usize = 4;
 const USUAL: usize = 7;
-
-/// More digits than any name has.
-const WHOLE: usize = 64;
+/// Room for the longest name and every mark.
+const LONGEST: usize = 67;
 
 /// The length that the style asks for, or else one at which each of `commits` is unique.
 pub(super) fn length(
@@ -15,9 +14,10 @@ pub(super) fn length(
     style: &BlameStyle,
     commits: impl Iterator<Item = ObjectId>,
 ) -> Result<usize, Error> {
+    let whole = repository.store()?.reader().hash_kind().len_in_hex();
     match style.abbrev {
-        Some(0) => return Ok(WHOLE),
-        Some(length) => return Ok(length.clamp(SHORTEST, WHOLE)),
+        Some(0) => return Ok(whole),
+        Some(length) => return Ok(length.clamp(SHORTEST, LONGEST)),
         None => {}
     }
     let failure = |error| Error::other("cannot abbreviate the names of commits", error);
@@ -48,9 +48,10 @@ fn configured(config: &Config) -> Result<Option<usize>, Error> {
     let Some(value) = config.string(KEY) else { return Ok(None) };
     match value.to_ascii_lowercase().as_str() {
         "auto" => Ok(None),
-        "" | "no" | "off" | "false" => Ok(Some(WHOLE)),
+        // The length of the longest kind of name, so a SHA-1 loses no digit to a mark.
+        "" | "no" | "off" | "false" => Ok(Some(64)),
         _ => match config.integer(KEY)?.and_then(|length| usize::try_from(length).ok()) {
-            Some(length @ SHORTEST..) => Ok(Some(length.min(WHOLE))),
+            Some(length @ SHORTEST..) => Ok(Some(length.min(LONGEST))),
             _ => Err(Error::InvalidConfig { key: KEY.into(), value, expected: "length" }),
         },
     }

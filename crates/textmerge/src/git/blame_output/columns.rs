@@ -14,8 +14,8 @@ use crate::git::{BlameHunk, Error, ObjectId, Signature};
 pub(super) struct Columns<'a> {
     style: &'a BlameStyle,
     palette: Palette,
-    /// Marks and digits together.
-    name_width: usize,
+    name_digits: usize,
+    most_marks: usize,
     /// `None` if the column is not shown.
     path_width: Option<usize>,
     orig_digits: usize,
@@ -47,7 +47,8 @@ impl BlameWriter<'_> {
         Ok(Columns {
             style,
             palette: Palette::new(self.blame.repository.config(), style)?,
-            name_width: name_digits + widest(&|hunk| marks(style, hunk).count()),
+            name_digits,
+            most_marks: widest(&|hunk| marks(style, hunk).count()),
             path_width: shows_paths.then(|| widest(&|hunk| hunk.orig_path.len())),
             orig_digits: widest(&|hunk| digits(hunk.orig_start.index().saturating_add(hunk.lines))),
             line_digits: widest(&|hunk| digits(hunk.range().end)),
@@ -101,8 +102,10 @@ impl Columns<'_> {
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
         out.extend(marks(self.style, hunk));
-        // Marks take the place of digits.
-        let room = self.name_width.min(2 * hunk.commit.as_bytes().len()) - out.len();
+        // Marks take the place of digits. They widen the column, but not past a whole name.
+        let whole = 2 * hunk.commit.as_bytes().len();
+        let width = (self.name_digits + self.most_marks).min(whole.max(self.name_digits));
+        let room = whole.min(width - out.len());
         if hunk.boundary && self.style.blank_boundary {
             write!(out, "{:room$}", "")?;
         } else {

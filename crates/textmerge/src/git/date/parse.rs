@@ -103,6 +103,9 @@ struct Reading {
     now: i64,
     zone: TimeZone,
     today: DateTime,
+    /// The zone's offset now, or at the last moment counted back to. Git keeps it for every date
+    /// that is not complete, though summer time may begin or end in between.
+    local_offset: Offset,
     year: Option<i64>,
     month: Option<i64>,
     day: Option<i64>,
@@ -122,11 +125,13 @@ struct Reading {
 impl Reading {
     fn starting_at(now: i64) -> Self {
         let zone = TimeZone::system();
-        let today = zone.to_datetime(Timestamp::from_second(now).unwrap_or_default());
+        let moment = Timestamp::from_second(now).unwrap_or_default();
+        let (today, local_offset) = (zone.to_datetime(moment), zone.to_offset(moment));
         Self {
             now,
             zone,
             today,
+            local_offset,
             year: None,
             month: None,
             day: None,
@@ -296,7 +301,9 @@ impl Reading {
     }
 
     fn move_to(&mut self, seconds: i64) {
-        let civil = self.zone.to_datetime(Timestamp::from_second(seconds).unwrap_or_default());
+        let moment = Timestamp::from_second(seconds).unwrap_or_default();
+        self.local_offset = self.zone.to_offset(moment);
+        let civil = self.local_offset.to_datetime(moment);
         self.year = Some(civil.year().into());
         self.month = Some(civil.month().into());
         self.day = Some(civil.day().into());
@@ -316,17 +323,18 @@ impl Reading {
     }
 
     fn moment(&self) -> i64 {
-        self.zone.to_timestamp(self.civil()).map_or(0, Timestamp::as_second)
+        self.local_offset.to_timestamp(self.civil()).map_or(0, Timestamp::as_second)
     }
 
     fn finish(mut self) -> i64 {
         self.place_pending();
         let complete = self.timed && !self.relative && self.year.and(self.month).is_some();
-        let in_utc = Offset::UTC.to_timestamp(self.civil()).ok().filter(|_| complete);
-        match in_utc.zip(self.offset) {
-            Some((moment, offset)) => moment.as_second() - offset,
-            None => self.moment(),
-        }
+        let zone = match self.offset.and_then(|east| Offset::from_seconds(east as i32).ok()) {
+            _ if !complete => return self.moment(),
+            Some(offset) => offset.to_time_zone(),
+            None => self.zone.clone(),
+        };
+        zone.to_timestamp(self.civil()).map_or(0, Timestamp::as_second)
     }
 }
 

@@ -1,0 +1,82 @@
+//! Programs that the settings name, and a client that calls us for git.
+
+use std::fs;
+use std::process::Command;
+
+use super::{agree_in_every_format, agree_on_each, growing, origins};
+use crate::support::{Repo, git_command, run};
+
+fn with_attributes(attributes: &str) -> Repo {
+    let mut repo = Repo::new();
+    repo.commit("c1", "", &[("sub/old", "one\ntwo\nsix\nten\n"), (".gitattributes", attributes)]);
+    let text = "ONE\ntwo\nsix\nten\nend\n";
+    repo.commit("c2", "c1", &[("sub/f", text), (".gitattributes", attributes)]).checkout("c2");
+    repo
+}
+
+#[test]
+fn textconv_applies_to_each_version_under_its_own_path() {
+    let repo = with_attributes("f diff=upper\nold diff=upper\n");
+    repo.config("diff.upper.textconv", "tr a-z A-Z <");
+    agree_in_every_format(&repo, "HEAD sub/f");
+    assert_eq!(origins(&repo, "sub/f"), [1, 1, 1, 1, 2]);
+    agree_on_each(
+        &repo,
+        "-C sub blame -sl {} f",
+        ["", "--no-textconv", "--no-textconv --textconv"],
+    );
+    repo.write(".gitattributes", "f diff=upper\n").assert_agrees("blame -p HEAD sub/f");
+    repo.config("diff.upper.textconv", "false").assert_agrees("blame -p HEAD sub/f");
+}
+
+#[test]
+fn a_clean_filter_runs_at_the_top_and_may_fail_unless_it_is_required() {
+    let repo = with_attributes("f filter=mark\n");
+    repo.write("clean.sed", "s/^> //\n").write("sub/f", "> ONE\n> new\n");
+    repo.config("filter.mark.clean", "sed -f clean.sed");
+    repo.assert_agrees("-C sub blame -sl f");
+    assert_eq!(origins(&repo, "sub/f"), [2, 0]);
+    repo.config("filter.mark.clean", "cat >/dev/null; echo partial; false");
+    assert_eq!(repo.assert_agrees("blame -sl sub/f").status, 0);
+    repo.config("filter.mark.required", "true");
+    assert_eq!(repo.assert_agrees("blame -sl sub/f").status, 128);
+}
+
+/// Only the superuser can give a repository away, so for others this checks half.
+#[test]
+fn another_users_programs_are_not_run() {
+    let repo = with_attributes("f diff=spy filter=spy\n");
+    let trace = repo.path().join("ran");
+    let spy = format!("touch '{}'; cat", trace.display());
+    for key in ["diff.spy.textconv", "filter.spy.clean", "filter.spy.smudge"] {
+        repo.config(key, &spy);
+    }
+    assert_eq!(origins(&repo, "sub/f"), [2, 1, 1, 1, 2]);
+    fs::remove_file(&trace).expect("the owner's programs run");
+
+    let give_away = |path| std::os::unix::fs::chown(repo.path().join(path), Some(54_321), None);
+    if give_away(".git").and_then(|()| give_away("")).is_ok() {
+        assert_eq!(origins(&repo, "sub/f"), [2, 1, 1, 1, 2]);
+        assert!(!trace.exists());
+    }
+}
+
+#[test]
+fn the_manuals_wrapper_sends_blame_to_us_and_the_rest_to_git() {
+    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/blame.md");
+    let manual = fs::read_to_string(manual).unwrap();
+    let script = &manual[manual.find("#!/bin/sh").unwrap()..];
+    let repo = growing();
+    let git = git_command(repo.path()).get_program().to_str().unwrap().to_owned();
+    let script = script[..script.find("```").unwrap()]
+        .replace("/usr/bin/git", &git)
+        .replace("textmerge", env!("CARGO_BIN_EXE_textmerge"));
+    let wrapper = repo.write("wrapper", script).path().join("wrapper");
+
+    let through = |args: &[&str]| run(Command::new("sh").arg(&wrapper).args(args)).success();
+    let top = repo.path().to_str().unwrap();
+    let blame =
+        through(&["-C", top, "-c", "a.b=blame", "--no-pager", "blame", "--ignore-format", "f"]);
+    assert_eq!(blame.lines().count(), 7);
+    assert_eq!(through(&["-C", top, "rev-list", "--count", "HEAD", "--", "blame"]), "0\n");
+}
