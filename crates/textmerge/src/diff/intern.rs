@@ -10,7 +10,7 @@ use hashbrown::hash_table::Entry;
 pub(crate) type Token = u32;
 
 /// Which lines count as equal.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Whitespace {
     /// Those with the same bytes.
     #[default]

@@ -3,7 +3,7 @@
 use super::{Algorithm, Differ, Hunk, Whitespace, common_suffix, tokenize};
 
 /// The settings of [`diff_texts`]. The default is blame's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct TextOptions {
     pub(crate) algorithm: Algorithm,
     pub(crate) whitespace: Whitespace,

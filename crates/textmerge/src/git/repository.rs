@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use bstr::{ByteSlice, ByteVec};
 
+use super::blame::Memo;
 use super::open::real_path;
 use super::store::Store;
 use super::{Config, Error, OpenOptions};
@@ -18,6 +19,7 @@ pub struct Repository {
     directory: PathBuf,
     prefix: Vec<u8>,
     store: OnceLock<Store>,
+    pub(super) memo: Memo,
 }
 
 impl Repository {
@@ -40,7 +42,7 @@ impl Repository {
         if !prefix.is_empty() {
             prefix.push(b'/');
         }
-        Ok(Self { gix, config, directory, prefix, store: OnceLock::new() })
+        Ok(Self { gix, config, directory, prefix, store: OnceLock::new(), memo: Memo::default() })
     }
 
     /// A handle for this thread. Making one is cheap, but it starts with empty caches.

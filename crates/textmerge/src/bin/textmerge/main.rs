@@ -32,7 +32,7 @@ struct Cli {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     Blame(Box<blame::Args>),
-    BlameTree(blame_tree::Args),
+    BlameTree(Box<blame_tree::Args>),
     MergeFile(merge_file::Args),
     MergeBase(merge_base::Args),
     Shift(shift::Args),
@@ -41,7 +41,7 @@ enum Command {
 fn run(Cli { command, globals }: Cli) -> Outcome {
     globals.enter_directory()?;
     match command {
-        Command::BlameTree(args) => blame_tree::run(&globals, args),
+        Command::BlameTree(args) => blame_tree::run(&globals, &args),
         Command::Blame(args) => blame::run(&globals, &args),
         Command::MergeFile(args) => merge_file::run(&args, &globals),
         Command::MergeBase(args) => merge_base::run(&globals, args),

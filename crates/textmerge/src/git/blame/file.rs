@@ -3,7 +3,8 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::history::{Context, GitHistory, content, walk_error};
+use super::context::{Context, content};
+use super::history::{GitHistory, walk_error};
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
 use crate::diff::{MAX_TEXT_LEN, split_lines};
@@ -206,7 +207,7 @@ impl PreparedBlame<'_> {
         let file = File { commit, path: self.path.clone(), version: self.version };
         let scope = Scope::new(&mut reader, &self.options, self.commit, &self.parents)?;
         let context = Context::new(self.repository, &self.options, scope);
-        let mut history = GitHistory::new(&context, reader);
+        let mut history = GitHistory::new(&context, reader, Some(&self.repository.memo));
         let mut publisher = history.reader.sibling();
         history.begin(&file, self.text.clone());
         let mut outcome = Ok(());

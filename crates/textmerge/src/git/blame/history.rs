@@ -3,49 +3,25 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use blame_core::{BlameError, Change, History, HunkOf, LinePair, ParentVersions, Sources};
+use blame_core::{BlameError, Change, History, LinePair, ParentVersions, Sources};
 use smallvec::SmallVec;
 
-use super::scope::Scope;
-use super::sources::SourceFiles;
+use super::context::{Context, content};
+use super::memo::{Memo, Source};
 use super::texts::Texts;
-use super::{BlameHunk, BlameOptions, BlameWork, File, Version};
+use super::{BlameWork, File, Version};
 use crate::diff::{self, Hunk, Lines, Tokenized};
-use crate::git::content::Textconv;
 use crate::git::store::{BloomKey, Bytes, CommitIndex, Difference, Entry, Mode, Reader};
-use crate::git::{Error, ObjectId, Repository};
-
-/// What the threads of one blame share.
-pub(super) struct Context<'a> {
-    pub(super) options: &'a BlameOptions,
-    pub(super) scope: Scope,
-    sources: SourceFiles<'a>,
-    textconv: Textconv<'a>,
-}
-
-impl<'a> Context<'a> {
-    pub(super) fn new(repository: &'a Repository, options: &'a BlameOptions, scope: Scope) -> Self {
-        let textconv = Textconv::new(repository, options);
-        Self { options, sources: SourceFiles::new(repository, scope.uncommitted), textconv, scope }
-    }
-
-    /// A hunk as callers get it: with object names, and git's marks of a boundary.
-    pub(super) fn publish(
-        &self,
-        reader: &mut Reader<'_>,
-        mut hunk: HunkOf<GitHistory<'_>>,
-    ) -> Result<BlameHunk, Error> {
-        hunk.boundary = self.scope.is_outside(reader, hunk.commit)?
-            || !self.options.show_root && self.scope.is_root(reader, hunk.commit)?;
-        Ok(hunk.map_commits(|commit| reader.commits().id(commit)))
-    }
-}
+use crate::git::{Error, ObjectId};
 
 /// One thread's view of the history.
 pub(super) struct GitHistory<'a> {
     context: &'a Context<'a>,
     pub(super) reader: Reader<'a>,
     texts: Texts,
+    /// `None` for a whole tree, whose answers would only push each other out.
+    memo: Option<&'a Memo>,
+    visits: usize,
     /// The blamed file and its text, which for uncommitted text is nowhere else.
     blamed: Option<(File, Bytes)>,
     /// The last commit whose parents were listed, and its first, if Bloom filters speak of the two.
@@ -56,12 +32,18 @@ pub(super) struct GitHistory<'a> {
 }
 
 impl<'a> GitHistory<'a> {
-    pub(super) fn new(context: &'a Context<'a>, reader: Reader<'a>) -> Self {
+    pub(super) fn new(
+        context: &'a Context<'a>,
+        reader: Reader<'a>,
+        memo: Option<&'a Memo>,
+    ) -> Self {
         let texts = Texts::new(context.options);
         Self {
             context,
             reader,
             texts,
+            memo,
+            visits: 0,
             blamed: None,
             filtered_edge: None,
             bloom_keys: Vec::new(),
@@ -101,9 +83,34 @@ impl<'a> GitHistory<'a> {
         Ok([self.text(old, Some(&new))?, new])
     }
 
-    fn entry(&mut self, commit: CommitIndex, path: &[u8]) -> Result<Option<Entry>, Error> {
+    fn entry(&mut self, commit: CommitIndex, path: &Arc<[u8]>) -> Result<Option<Entry>, Error> {
         let tree = self.reader.tree_of(commit)?;
-        self.reader.entry(tree, path)
+        let Some(memo) = self.memo else { return self.reader.entry(tree, path) };
+        memo.entries.get((tree, path.clone()), || Ok((self.reader.entry(tree, path)?, 0)))
+    }
+
+    fn find_changes(
+        &mut self,
+        old: &File,
+        new: &File,
+        changes: &mut Vec<Change>,
+    ) -> Result<(), Error> {
+        self.work.diffs += 1;
+        self.work.commits += u64::from(self.last_diffed.replace(new.commit) != Some(new.commit));
+        let [old, new] = self.both_texts(old, new)?;
+        self.texts.diff(&old, &new, 0..new.len(), changes);
+        Ok(())
+    }
+
+    fn find_rename(&mut self, file: &File, parent: CommitIndex) -> Result<Option<Source>, Error> {
+        let sources = self.context.sources.deleted(&mut self.reader, (file.commit, parent))?;
+        let is_uncommitted = file.commit == self.context.scope.uncommitted;
+        let text = |reader: &mut Reader<'_>| match &self.blamed {
+            Some((_, bytes)) if is_uncommitted => Ok(bytes.clone()),
+            _ => reader.blob(file.version.id),
+        };
+        let source = sources.find(&mut self.reader, &file.path, file.version.entry(), text)?;
+        Ok(source.map(|(path, entry)| (path.into(), entry)))
     }
 
     fn is_ruled_out(&mut self, file: &File, parent: CommitIndex) -> bool {
@@ -155,6 +162,8 @@ impl History for GitHistory<'_> {
         commit: &CommitIndex,
         parents: &mut Vec<CommitIndex>,
     ) -> Result<(), Error> {
+        self.visits += 1;
+        self.reader.audit_after(self.visits)?;
         let are_recorded = self.context.scope.next(&mut self.reader, *commit, parents)?;
         self.filtered_edge =
             parents.first().filter(|_| are_recorded).map(|&first| (*commit, first));
@@ -180,10 +189,15 @@ impl History for GitHistory<'_> {
     }
 
     fn diff(&mut self, old: &File, new: &File, changes: &mut Vec<Change>) -> Result<(), Error> {
-        self.work.diffs += 1;
-        self.work.commits += u64::from(self.last_diffed.replace(new.commit) != Some(new.commit));
-        let [old, new] = self.both_texts(old, new)?;
-        self.texts.diff(&old, &new, 0..new.len(), changes);
+        let Some(memo) = self.memo.filter(|_| !self.context.textconv.is_active()) else {
+            return self.find_changes(old, new, changes);
+        };
+        let key = ([old.version.id, new.version.id], self.context.options.diff);
+        changes.extend_from_slice(&memo.diffs.get(key, || {
+            let mut found = Vec::new();
+            self.find_changes(old, new, &mut found)?;
+            Ok((found[..].into(), size_of_val(&found[..])))
+        })?);
         Ok(())
     }
 
@@ -206,15 +220,15 @@ impl History for GitHistory<'_> {
         {
             return Ok(None);
         }
-        let sources = self.context.sources.deleted(&mut self.reader, (file.commit, *parent))?;
-        let uncommitted =
-            self.blamed.as_ref().filter(|_| file.commit == self.context.scope.uncommitted);
-        let text = |reader: &mut Reader<'_>| match uncommitted {
-            Some((_, bytes)) => Ok(bytes.clone()),
-            None => reader.blob(file.version.id),
+        let source = match self.memo.filter(|_| file.commit != self.context.scope.uncommitted) {
+            Some(memo) => {
+                let trees = [self.reader.tree_of(*parent)?, self.reader.tree_of(file.commit)?];
+                let find = || Ok((self.find_rename(file, *parent)?, 0));
+                memo.renames.get((trees, file.path.clone()), find)?
+            }
+            None => self.find_rename(file, *parent)?,
         };
-        let source = sources.find(&mut self.reader, &file.path, file.version.entry(), text)?;
-        Ok(source.and_then(|(path, entry)| file_at(*parent, path, entry)))
+        Ok(source.and_then(|(path, entry)| file_at(*parent, &path, entry)))
     }
 
     #[inline]
@@ -299,24 +313,6 @@ impl History for GitHistory<'_> {
         files
             .extend(sources.into_iter().filter_map(|(path, entry)| file_at(*parent, &path, entry)));
         Ok(())
-    }
-}
-
-/// The blob of `file`, or what its `textconv` program makes of it.
-pub(super) fn content(
-    reader: &mut Reader<'_>,
-    textconv: &Textconv,
-    file: &File,
-) -> Result<Bytes, Error> {
-    let blob = reader.blob(file.version.id)?;
-    if file.version.is_link {
-        return Ok(blob);
-    }
-    match textconv.convert(&file.path, &blob)? {
-        Some(text) if text.len() > diff::MAX_TEXT_LEN => {
-            Err(Error::ObjectTooLarge { id: file.version.id, size: text.len() as u64 })
-        }
-        text => Ok(text.map_or(blob, Arc::new)),
     }
 }
 

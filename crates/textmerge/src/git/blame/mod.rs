@@ -1,7 +1,9 @@
 //! Blame of a file or a whole tree: `blame-core` on a git repository.
 
+mod context;
 mod file;
 mod history;
+mod memo;
 mod options;
 mod scope;
 mod settings;
@@ -12,6 +14,7 @@ mod tree;
 use std::sync::Arc;
 
 pub use file::{BlameWork, PreparedBlame};
+pub(super) use memo::Memo;
 pub use options::{BlameOptions, BlameStart, Uncommitted};
 pub use tree::{Checkpoint, CheckpointUse, Distrust, FileBlame, TreeBlame, TreeItem};
 

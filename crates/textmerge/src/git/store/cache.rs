@@ -10,7 +10,7 @@ pub(crate) struct Cache<K, V> {
     slots: HashMap<K, Slot<V>>,
     order: VecDeque<K>,
     bytes: usize,
-    pub(super) budget: usize,
+    budget: usize,
 }
 
 struct Slot<V> {
@@ -23,7 +23,12 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
     /// What a slot costs beside its value's bytes.
     const OVERHEAD: usize = 128;
 
-    /// So many values stay however large they are: the next version of a huge file needs the last.
+    /// A cache goes over its budget to keep so many values, which is a whole chain of deltas as git
+    /// writes them by default, unless they take more than [`Self::CEILING`].
+    const CHAIN: usize = 64;
+    const CEILING: usize = 128 << 20;
+
+    /// So many stay however large they are: the next version of a huge file needs the last.
     const FEWEST: usize = 3;
 
     pub(crate) fn new(budget: usize) -> Self {
@@ -36,12 +41,16 @@ impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
         Some(slot.value.clone())
     }
 
-    /// Adds a value of `bytes` under a key that is not there yet.
+    /// Adds a value of `bytes`, unless the key is there already.
     pub(crate) fn insert(&mut self, key: K, value: V, bytes: usize) {
+        if self.slots.contains_key(&key) {
+            return;
+        }
         let bytes = bytes + Self::OVERHEAD;
         self.bytes += bytes;
         while self.bytes > self.budget
-            && self.order.len() >= Self::FEWEST
+            && self.order.len()
+                >= if self.bytes > Self::CEILING { Self::FEWEST } else { Self::CHAIN }
             && let Some(oldest) = self.order.pop_front()
         {
             match self.slots.get_mut(&oldest) {

@@ -48,6 +48,8 @@ pub(crate) struct Store {
     /// The table on the commit-graph, and one without it once that is found to be damaged.
     commits: Arc<Commits>,
     audited: OnceLock<Arc<Commits>>,
+    /// How many bytes the commit-graph has.
+    graph_size: usize,
     /// The caches of finished readers, which make a second call cheap.
     idle: Mutex<Vec<Box<Scratch>>>,
 }
@@ -56,9 +58,6 @@ impl Store {
     /// A commit-graph of up to this size is always checked, which takes about a tenth of a
     /// millisecond.
     const SMALL_GRAPH: usize = 256 << 10;
-
-    /// How many bytes the caches of a lone reader hold.
-    const BUDGET: usize = 64 << 20;
 
     pub(super) fn open(repository: &Repository) -> Result<Self, Error> {
         let gix = repository.gix();
@@ -71,6 +70,7 @@ impl Store {
         let uses_graph = repository.config().boolean("core.commitGraph")?.unwrap_or(true);
         let graph =
             (uses_graph && overrides.is_empty()).then(|| CommitGraph::open(&directories, hash));
+        let graph = graph.unwrap_or_default();
         let packs: Vec<_> =
             directories.iter().flat_map(|objects| LazyPack::list(objects)).collect();
         let store = Self {
@@ -83,28 +83,19 @@ impl Store {
                 .collect(),
             odb,
             overrides,
-            commits: Arc::new(Commits::new(graph.unwrap_or_default())),
+            graph_size: graph.files().map(|file| file.size()).sum(),
+            commits: Arc::new(Commits::new(graph)),
             audited: OnceLock::new(),
             idle: Mutex::default(),
         };
-        if store.graph_size() <= Self::SMALL_GRAPH {
+        if store.graph_size <= Self::SMALL_GRAPH {
             store.audit_graph();
         }
         Ok(store)
     }
 
     pub(crate) fn reader(&self) -> Reader<'_> {
-        self.reader_among(1)
-    }
-
-    /// A reader that leaves room for the caches of `threads` in all.
-    pub(crate) fn reader_among(&self, threads: usize) -> Reader<'_> {
-        let scratch = self.idle().pop().unwrap_or_else(|| Box::new(Scratch::new()));
-        Reader::new(
-            self,
-            scratch,
-            (4 * Self::BUDGET / threads).clamp(Self::BUDGET / 4, Self::BUDGET),
-        )
+        Reader::new(self, self.idle().pop().unwrap_or_else(|| Box::new(Scratch::new())))
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Box<Scratch>>> {
@@ -117,11 +108,6 @@ impl Store {
 
     fn commits(&self) -> Arc<Commits> {
         self.audited.get().unwrap_or(&self.commits).clone()
-    }
-
-    /// How many bytes the commit-graph has.
-    pub(crate) fn graph_size(&self) -> usize {
-        self.commits.graph.files().map(|file| file.size()).sum()
     }
 
     /// Whether the commit-graph's checksums are right; if not, readers made from now on go without

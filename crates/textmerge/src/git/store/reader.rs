@@ -33,7 +33,8 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new() -> Self {
         let decoder = Decoder::new(sirocco::Format::Zlib);
-        Self { caches: [Cache::new(0), Cache::new(0)], decoder, delta: Vec::new() }
+        // Larger caches save few deltas, and cost more in fresh pages than they save.
+        Self { caches: [Cache::new(8 << 20), Cache::new(4 << 20)], decoder, delta: Vec::new() }
     }
 }
 
@@ -66,9 +67,7 @@ impl<'a> Reader<'a> {
     /// Git writes no chain of deltas longer than 4,095, so one of this length is a loop.
     const MAX_CHAIN: usize = 100_000;
 
-    /// A reader whose caches hold about `budget` bytes.
-    pub(super) fn new(store: &'a Store, mut scratch: Box<Scratch>, budget: usize) -> Self {
-        scratch.caches.iter_mut().for_each(|cache| cache.budget = budget / 2);
+    pub(super) fn new(store: &'a Store, scratch: Box<Scratch>) -> Self {
         let mut fallback = store.odb.to_handle_arc();
         fallback.ignore_replacements = true;
         let (commits, scratch) = (store.commits(), Some(scratch));
@@ -80,6 +79,17 @@ impl<'a> Reader<'a> {
         let mut sibling = self.store.reader();
         sibling.commits = self.commits.clone();
         sibling
+    }
+
+    /// Fails if this reader rests on a commit-graph whose checksum is wrong. Call it once the work
+    /// has come to `commits` commits: before that, the check would cost more than the work.
+    #[inline]
+    pub(crate) fn audit_after(&self, commits: usize) -> Result<(), Error> {
+        let is_due = commits == self.store.graph_size / 1024 + 1;
+        if is_due && !self.store.audit_graph() && Arc::ptr_eq(&self.commits, &self.store.commits) {
+            return Err(Error::DamagedCommitGraph);
+        }
+        Ok(())
     }
 
     pub(crate) fn store(&self) -> &'a Store {
@@ -111,7 +121,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The size of `id` where a pack tells it, which spares rebuilding the object.
-    pub(super) fn packed_size(&mut self, id: ObjectId) -> Option<u64> {
+    pub(crate) fn packed_size(&mut self, id: ObjectId) -> Option<u64> {
         let id = self.store.overrides.replacement(id);
         let mut packs = self.store.packs.iter().filter_map(|pack| pack.get(self.store.hash));
         let entry = packs.find_map(|pack| pack.entry(pack.offset_of(&id.0)?).ok())?;

@@ -10,8 +10,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bstr::ByteVec;
-use textmerge::git::{BlameOptions, TreeBlame};
+use textmerge::git::TreeBlame;
 
+use crate::blame;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 
@@ -26,9 +27,9 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The commit whose files are blamed
-    #[arg(value_name = "REV", default_value = "HEAD")]
-    revision: OsString,
+    /// The commit whose files are blamed, or a range such as v1.0..main [default: HEAD]
+    #[arg(value_name = "REV")]
+    revisions: Vec<OsString>,
 
     /// Blame only these files, folders or wildcards
     #[arg(last = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
@@ -54,9 +55,8 @@ pub(crate) struct Args {
     #[arg(long)]
     no_progress: bool,
 
-    /// Ignore white space
-    #[arg(short = 'w')]
-    ignore_whitespace: bool,
+    #[command(flatten)]
+    options: blame::Options,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -65,10 +65,10 @@ enum Format {
     Jsonl,
 }
 
-pub(crate) fn run(globals: &Globals, args: Args) -> Outcome {
+pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let repository = globals.open()?;
-    let commit = repository.resolve_commit(Vec::from_os_str_lossy(&args.revision))?;
-    let options = BlameOptions::default().ignore_whitespace(args.ignore_whitespace);
+    let (options, start) = args.options.resolve(&repository, &args.revisions)?;
+    let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
     let mut tree = repository.blame_tree(commit, &options)?;
     let magic = if globals.literal_pathspecs { &b":(literal)"[..] } else { b"" };
     tree.select(args.paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()))?;
@@ -80,13 +80,13 @@ pub(crate) fn run(globals: &Globals, args: Args) -> Outcome {
     }
     if let Some(path) = &args.output {
         let mut result = Vec::new();
-        write(&tree, &args, &mut result)?;
+        write(&tree, args, &mut result)?;
         textmerge::write_atomically(path, &result).map_err(|error| {
             Failure::fatal(format_args!("cannot write '{}': {error}", path.display()))
         })?;
     } else {
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        write(&tree, &args, &mut stdout)?;
+        write(&tree, args, &mut stdout)?;
         stdout.flush()?;
     }
     Ok(ExitCode::SUCCESS)

@@ -5,6 +5,7 @@ mod record;
 mod select;
 mod worker;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -18,9 +19,9 @@ pub use record::FileBlame;
 use self::checkpoint::Rows;
 use self::worker::Job;
 use super::BlameOptions;
-use super::history::Context;
+use super::context::Context;
 use super::scope::Scope;
-use crate::git::store::Entry;
+use crate::git::store::{Entry, Reader};
 use crate::git::{Error, ObjectId, Repository};
 
 impl Repository {
@@ -140,16 +141,15 @@ impl TreeBlame<'_> {
         let context = Context::new(self.repository, &self.options, scope);
         let job = Job::new(self, &context, &store.reader());
         let threads = self.threads.get().min(self.files.len());
-        let next = AtomicUsize::new(0);
+        let (order, next) = (self.schedule(&mut store.reader()), AtomicUsize::new(0));
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             for _ in 0..threads {
-                let (sender, job, next) = (sender.clone(), &job, &next);
+                let (sender, job, order, next) = (sender.clone(), &job, &order, &next);
                 let work = move || {
-                    let mut worker = job.worker(store.reader_among(threads));
-                    let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                    for (number, file) in numbers.map_while(|n| Some((n, self.files.get(n)?))) {
-                        if sender.send((number, worker.blame(file))).is_err() {
+                    let mut worker = job.worker(store.reader());
+                    while let Some(&number) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+                        if sender.send((number, worker.blame(&self.files[number]))).is_err() {
                             // The caller has left.
                             break;
                         }
@@ -171,6 +171,15 @@ impl TreeBlame<'_> {
             }
             Ok(())
         })
+    }
+
+    /// The order of work. It is that of the output, so that few results wait, except that the last
+    /// files go largest first, so that no thread starts a long one as the others finish.
+    fn schedule(&self, reader: &mut Reader<'_>) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.files.len()).collect();
+        order[self.files.len().saturating_sub(1024)..]
+            .sort_by_cached_key(|&number| Reverse(reader.packed_size(self.files[number].1.id)));
+        order
     }
 }
 

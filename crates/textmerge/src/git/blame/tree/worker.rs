@@ -7,7 +7,8 @@ use blame_core::{Earlier, History, HunkOf, SharedWalk};
 
 use super::{FileBlame, TreeBlame, TreeItem};
 use crate::git::Error;
-use crate::git::blame::history::{Context, GitHistory, file_at, walk_error};
+use crate::git::blame::context::Context;
+use crate::git::blame::history::{GitHistory, file_at, walk_error};
 use crate::git::blame::{BlameHunk, File};
 use crate::git::store::{CommitIndex, Entry, Reader, is_binary};
 
@@ -35,7 +36,7 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn worker(&self, reader: Reader<'a>) -> Worker<'_, 'a> {
-        Worker { job: self, history: GitHistory::new(self.context, reader) }
+        Worker { job: self, history: GitHistory::new(self.context, reader, None) }
     }
 }
 

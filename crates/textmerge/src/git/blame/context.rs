@@ -1,0 +1,57 @@
+//! What the threads of one blame share.
+
+use std::sync::Arc;
+
+use blame_core::HunkOf;
+
+use super::history::GitHistory;
+use super::scope::Scope;
+use super::sources::SourceFiles;
+use super::{BlameHunk, BlameOptions, File};
+use crate::diff;
+use crate::git::content::Textconv;
+use crate::git::store::{Bytes, Reader};
+use crate::git::{Error, Repository};
+
+pub(super) struct Context<'a> {
+    pub(super) options: &'a BlameOptions,
+    pub(super) scope: Scope,
+    pub(super) sources: SourceFiles<'a>,
+    pub(super) textconv: Textconv<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(repository: &'a Repository, options: &'a BlameOptions, scope: Scope) -> Self {
+        let textconv = Textconv::new(repository, options);
+        Self { options, sources: SourceFiles::new(repository, scope.uncommitted), textconv, scope }
+    }
+
+    /// A hunk as callers get it: with object names, and git's marks of a boundary.
+    pub(super) fn publish(
+        &self,
+        reader: &mut Reader<'_>,
+        mut hunk: HunkOf<GitHistory<'_>>,
+    ) -> Result<BlameHunk, Error> {
+        hunk.boundary = self.scope.is_outside(reader, hunk.commit)?
+            || !self.options.show_root && self.scope.is_root(reader, hunk.commit)?;
+        Ok(hunk.map_commits(|commit| reader.commits().id(commit)))
+    }
+}
+
+/// The blob of `file`, or what its `textconv` program makes of it.
+pub(super) fn content(
+    reader: &mut Reader<'_>,
+    textconv: &Textconv,
+    file: &File,
+) -> Result<Bytes, Error> {
+    let blob = reader.blob(file.version.id)?;
+    if file.version.is_link {
+        return Ok(blob);
+    }
+    match textconv.convert(&file.path, &blob)? {
+        Some(text) if text.len() > diff::MAX_TEXT_LEN => {
+            Err(Error::ObjectTooLarge { id: file.version.id, size: text.len() as u64 })
+        }
+        text => Ok(text.map_or(blob, Arc::new)),
+    }
+}
