@@ -2,6 +2,7 @@
 
 mod blame;
 mod merge_base;
+mod track;
 
 use std::ffi::OsStr;
 use std::fmt::Debug;
@@ -18,6 +19,7 @@ const KINDS: &[(&str, Check)] = &[
     ("blame", blame::plain),
     ("blame-options", blame::with_options),
     ("merge-base", merge_base::check),
+    ("track", track::check),
 ];
 
 #[derive(Debug, clap::Args)]

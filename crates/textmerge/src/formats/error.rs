@@ -33,7 +33,7 @@ struct Details {
     path: Option<PathBuf>,
     line: Option<usize>,
     message: String,
-    source: Option<io::Error>,
+    source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
 impl Error {
@@ -48,9 +48,22 @@ impl Error {
 
     /// `action` reads like "cannot read".
     pub(crate) fn io(action: &str, path: &Path, source: io::Error) -> Self {
-        let mut error = Self::new(ErrorKind::Io, action).in_file(path);
-        error.0.source = Some(source);
-        error
+        Self::new(ErrorKind::Io, action).in_file(path).caused_by(source)
+    }
+
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.0.source = Some(Box::new(source));
+        self
+    }
+
+    /// Names the text that a message speaks of.
+    #[cfg(feature = "git")]
+    pub(crate) fn about(mut self, path: &str) -> Self {
+        self.0.message.insert_str(0, &format!("{path}: "));
+        self
     }
 
     /// Sets the line, unless it is known already.
@@ -97,7 +110,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.0.source.as_ref().map(|source| source as _)
+        self.0.source.as_ref().map(|source| &**source as _)
     }
 }
 

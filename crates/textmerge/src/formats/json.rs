@@ -144,6 +144,7 @@ impl<'a> Object<'a> {
     }
 
     /// The whole number `name`, if the field is there.
+    #[cfg(feature = "git")]
     pub(crate) fn number(&self, name: &str) -> Result<Option<usize>, Error> {
         self.get(name).map(|value| value.offset(name)).transpose()
     }

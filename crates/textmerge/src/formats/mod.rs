@@ -30,6 +30,8 @@ mod shift;
 mod shifted;
 mod text;
 mod tokens;
+#[cfg(feature = "git")]
+pub(crate) mod tracked;
 
 pub use corpus::{Corpus, shift_corpus};
 pub use corrections::Corrections;
@@ -39,3 +41,5 @@ pub use save::{refuse_overwrite, side_file};
 pub use shift::{ShiftOptions, shift, shift_documents, shift_files};
 pub use shifted::{Change, Excerpt, Shifted};
 pub use text::decode;
+#[cfg(feature = "git")]
+pub(crate) use text::with_file;

@@ -8,7 +8,7 @@ use super::json::brief;
 use super::text::BOM;
 use super::{Error, ErrorKind};
 
-const UNITS: [Unit; 3] = [Unit::Char, Unit::Utf16, Unit::Byte];
+pub(super) const UNITS: [Unit; 3] = [Unit::Char, Unit::Utf16, Unit::Byte];
 
 /// A text, and what stored offsets into it count.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ impl<'a> Quote<'a> {
     }
 }
 
-fn advice(unit: Unit) -> &'static str {
+pub(super) fn advice(unit: Unit) -> &'static str {
     match unit {
         Unit::Byte => "byte offsets? Try --unit byte",
         Unit::Char => "code point offsets? Try --unit char",

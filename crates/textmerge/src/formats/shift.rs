@@ -8,7 +8,7 @@ use spanshift_core::{ByteOffset, LineEnds, Span, TextIndex, Unit};
 use super::corrections::Corrections;
 use super::json::{self, Node};
 use super::quote::Offsets;
-use super::text::{MAX_FILE_LEN, decode_annotations, read, read_text};
+use super::text::{decode_annotations, read_text, with_file};
 use super::{Error, ErrorKind, Excerpt, Format, Shifted, brat, document, native};
 use crate::anchor::{Alignment, Placement};
 
@@ -84,9 +84,8 @@ pub fn shift_files(
     spans: &Path,
     options: &ShiftOptions,
 ) -> Result<Shifted, Error> {
-    let run = || {
-        let bytes = read(spans, MAX_FILE_LEN)?;
-        let text = decode_annotations(&bytes)?;
+    with_file(spans, |bytes| {
+        let text = decode_annotations(bytes)?;
         let file = File::parse(&text, options)?;
         if let Some(old) = old.filter(|_| !file.embeds_documents()) {
             return file.shift(&read_text(old)?, &read_text(new)?);
@@ -111,9 +110,6 @@ pub fn shift_files(
                 .map_err(|error| error.in_file(old))?;
         }
         document::shift(&file, &documents, &Corrections::read(new)?)
-    };
-    run().map_err(|error| {
-        error.in_file(if spans == Path::new("-") { Path::new("<stdin>") } else { spans })
     })
 }
 

@@ -1,5 +1,6 @@
 //! An annotation file after its spans have moved.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Format;
@@ -15,6 +16,7 @@ pub struct Shifted {
     pub(crate) contents: String,
     pub(crate) removed: String,
     pub(crate) dependents: usize,
+    pub(crate) paths: BTreeSet<String>,
     counts: [usize; 5],
     changes: Vec<Change>,
     notes: Vec<String>,
@@ -62,6 +64,7 @@ impl Shifted {
             contents: String::new(),
             removed: String::new(),
             dependents: 0,
+            paths: BTreeSet::new(),
             counts: [0; 5],
             changes: Vec::new(),
             notes: Vec::new(),
@@ -89,6 +92,11 @@ impl Shifted {
     /// How many relations and other records were removed because they depend on a deleted span.
     pub fn removed_dependents(&self) -> usize {
         self.dependents
+    }
+
+    /// The files of a repository that tracked spans were in or went to, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.paths.iter().map(String::as_str)
     }
 
     /// How many spans have `status`.

@@ -84,6 +84,15 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     if bytes.len() as u64 > limit { Err(too_long()) } else { Ok(bytes) }
 }
 
+/// Runs `work` on the bytes of an annotation file, and names the file in its errors.
+pub(crate) fn with_file<T>(
+    path: &Path,
+    work: impl FnOnce(&[u8]) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let name = if path == Path::new("-") { Path::new("<stdin>") } else { path };
+    work(&read(path, MAX_FILE_LEN)?).map_err(|error| error.in_file(name))
+}
+
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = read(path, MAX_TEXT_LEN as u64)?;
     Ok(decode(&bytes).map_err(|error| error.in_file(path))?.to_owned())

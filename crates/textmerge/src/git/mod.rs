@@ -30,6 +30,7 @@ mod revision;
 mod revision_range;
 #[allow(dead_code, unused_imports)]
 mod store;
+mod track;
 
 pub use blame::{
     BlameHunk, BlameOptions, BlameStart, BlameWork, Checkpoint, CheckpointUse, Distrust, FileBlame,
@@ -45,3 +46,4 @@ pub use id::ObjectId;
 pub use open::OpenOptions;
 pub use repository::Repository;
 pub use revision_range::RevisionRange;
+pub use track::{Tracked, Tracker};

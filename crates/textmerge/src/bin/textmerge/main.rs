@@ -11,6 +11,7 @@ mod merge_file;
 mod merge_flags;
 mod pager;
 mod shift;
+mod track;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,7 @@ enum Command {
     MergeFile(merge_file::Args),
     MergeBase(merge_base::Args),
     Shift(shift::Args),
+    Track(track::Args),
 }
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
@@ -46,6 +48,7 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
         Command::MergeFile(args) => merge_file::run(&args, &globals),
         Command::MergeBase(args) => merge_base::run(&globals, args),
         Command::Shift(args) => shift::run(&args),
+        Command::Track(args) => track::run(&globals, &args),
     }
 }
 
