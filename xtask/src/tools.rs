@@ -49,7 +49,10 @@ impl Tools {
         let tools = Self {
             repo: real(&args.repo)?,
             git: env::var_os("REF_GIT").map_or_else(|| "git".into(), PathBuf::from),
-            textmerge: args.textmerge.as_deref().map_or_else(build_release, real)?,
+            textmerge: args
+                .textmerge
+                .as_deref()
+                .map_or_else(|| build_release(&["--package=textmerge"]), real)?,
         };
         let version = tools.git_text(["--version"])?;
         if !version.starts_with(REFERENCE_VERSION) {
@@ -74,7 +77,7 @@ impl Tools {
     }
 
     /// A command that the user's own settings do not reach.
-    fn isolated(&self, program: &Path) -> Command {
+    pub(crate) fn isolated(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
             if name.to_string_lossy().starts_with("GIT_") {
@@ -98,9 +101,10 @@ pub(crate) fn stdout(command: &mut Command) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-fn build_release() -> Result<PathBuf> {
+/// Builds the one executable that cargo's `selection` names, and returns its path.
+pub(crate) fn build_release(selection: &[&str]) -> Result<PathBuf> {
     let mut build = cargo();
-    build.args(["build", "--release", "--package", "textmerge"]);
+    build.args(["build", "--release"]).args(selection);
     build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
     serde_json::Deserializer::from_slice(&stdout(&mut build)?)
         .into_iter::<serde_json::Value>()

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: our cost as a ratio to a peer's in the same run. One module a kind of work.
 
+mod blame;
 mod merge_base;
 
 use anyhow::Result;
@@ -11,7 +12,14 @@ use crate::tools::{self, Tools};
 type Benchmark = fn(&Tools, &Args) -> Result<()>;
 
 /// Each kind's name for `--only`, and its benchmark.
-const KINDS: &[(&str, Benchmark)] = &[("merge-base", merge_base::run)];
+const KINDS: &[(&str, Benchmark)] = &[
+    ("blame", blame::files::beside_git),
+    ("gix-blame", blame::files::beside_gix),
+    ("blame-tree", blame::tree::beside_git),
+    ("checkpoint", blame::tree::from_checkpoint),
+    ("blame-scale", blame::scale::run),
+    ("merge-base", merge_base::run),
+];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

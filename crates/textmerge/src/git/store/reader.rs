@@ -131,6 +131,9 @@ impl<'a> Reader<'a> {
     fn find(&mut self, id: ObjectId, likely: Kind) -> Result<Object, Error> {
         let store = self.store;
         let id = store.overrides.replacement(id);
+        if id.0.kind() != store.hash {
+            return Err(Error::MissingObject { id });
+        }
         let mut damage = None;
         let (last, count) = (self.last_pack, store.packs.len());
         for number in (last..count.min(last + 1)).chain((0..count).filter(|&n| n != last)) {

@@ -1,0 +1,122 @@
+//! Repositories with something missing or damaged.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{files, generated, jsonl, write_commit_graph};
+use crate::support::{Repo, lines};
+
+/// Deletes the loose object that `revision` names.
+pub(super) fn remove_object(repo: &Repo, revision: &str) -> String {
+    let id = repo.git(&["rev-parse", revision]);
+    fs::remove_file(repo.path().join(format!(".git/objects/{}/{}", &id[..2], &id[2..]))).unwrap();
+    id
+}
+
+/// Git makes these files read-only.
+fn replace(path: &Path, bytes: &[u8]) {
+    fs::remove_file(path).unwrap();
+    fs::write(path, bytes).unwrap();
+}
+
+fn the_pack(repo: &Repo) -> PathBuf {
+    let entries = fs::read_dir(repo.path().join(".git/objects/pack")).unwrap();
+    let mut paths = entries.map(|entry| entry.unwrap().path());
+    paths.find(|path| path.extension().is_some_and(|extension| extension == "pack")).unwrap()
+}
+
+#[test]
+fn a_missing_object_is_named_and_an_existing_output_stays() {
+    let mut repo = Repo::new();
+    repo.chain(&[lines("a"), lines("a b")]).write("out", "earlier");
+    let message = format!("object {} is missing", remove_object(&repo, "c1:f"));
+    repo.textmerge(&["blame", "HEAD", "f"]).assert_fails(128, &message);
+    repo.textmerge(&["blame-tree", "-o", "out"]).assert_fails(128, &format!("'f': {message}"));
+    assert_eq!(fs::read_to_string(repo.path().join("out")).unwrap(), "earlier");
+}
+
+#[test]
+fn a_partial_clone_is_told_how_to_fetch() {
+    let mut source = Repo::new();
+    source.chain(&[lines("a"), lines("a b")]).config("uploadpack.allowFilter", "true");
+    let url = format!("file://{}", source.path().display());
+    source.git(&["clone", "-q", "--filter=blob:none", &url, "partial"]);
+    let blame = || source.textmerge(&["-C", "partial", "blame", "-s", "HEAD", "f"]);
+    blame().assert_fails(128, "git fetch --refetch --no-filter");
+    source.git(&["-C", "partial", "fetch", "-q", "--refetch", "--no-filter"]);
+    assert_eq!(blame().success().trim_end(), source.git(&["blame", "-s", "HEAD", "f"]));
+}
+
+#[test]
+fn both_kinds_of_delta_are_read() {
+    let repo = generated(1, 40);
+    let expected = jsonl(&repo, "");
+    for offsets in ["true", "false"] {
+        repo.git(&["-c", &format!("repack.useDeltaBaseOffset={offsets}"), "repack", "-adfq"]);
+        assert_eq!(jsonl(&repo, ""), expected);
+    }
+}
+
+#[test]
+fn a_damaged_pack_gives_an_error_or_the_right_answer() {
+    let repo = generated(2, 30);
+    repo.git(&["repack", "-adfq"]);
+    let (expected, path) = (jsonl(&repo, ""), the_pack(&repo));
+    let pack = fs::read(&path).unwrap();
+    let mut errors = 0;
+    for at in (0..pack.len()).step_by(pack.len() / 25) {
+        let mut flipped = pack.clone();
+        flipped[at] ^= 0x55;
+        for damaged in [&pack[..at], &flipped] {
+            replace(&path, damaged);
+            let output = repo.textmerge(&["blame-tree", "--format=jsonl"]);
+            errors += usize::from(output.status != 0);
+            assert!(output.stdout == expected || output.status == 128, "byte {at}: {output:?}");
+        }
+    }
+    assert!(errors > 20);
+    replace(&path, &pack[..pack.len() * 9 / 10]);
+    repo.textmerge(&["blame-tree"]).assert_fails(128, "cut short");
+}
+
+#[test]
+fn work_goes_on_without_a_damaged_commit_graph() {
+    let repo = generated(4, 30);
+    let file = files(&repo).remove(0);
+    let answers =
+        || (jsonl(&repo, ""), repo.textmerge(&["blame", "-p", "HEAD", "--", &file]).success());
+    let expected = answers();
+    write_commit_graph(&repo);
+    let path = repo.path().join(".git/objects/info/commit-graph");
+    let graph = fs::read(&path).unwrap();
+    for at in (0..graph.len()).step_by(graph.len() / 20) {
+        let mut wiped = graph.clone();
+        wiped[at..graph.len().min(at + 150)].fill(0);
+        for damaged in [&graph[..at], &wiped] {
+            replace(&path, damaged);
+            assert_eq!(answers(), expected, "byte {at}");
+        }
+    }
+}
+
+#[test]
+fn a_chain_of_commit_graphs_may_be_stale_or_lack_a_file() {
+    let repo = generated(8, 40);
+    let file = files(&repo).remove(0);
+    for tip in ["c10", "c20", "c30"] {
+        let mut write = crate::support::git_command(repo.path());
+        write.args([
+            "commit-graph",
+            "write",
+            "--stdin-commits",
+            "--split=no-merge",
+            "--changed-paths",
+        ]);
+        crate::support::run_with_input(&mut write, repo.id(tip)).success();
+    }
+    let expected = repo.assert_agrees(&format!("blame -p HEAD -- {file}"));
+    let folder = repo.path().join(".git/objects/info/commit-graphs");
+    let chain = fs::read_to_string(folder.join("commit-graph-chain")).unwrap();
+    fs::remove_file(folder.join(format!("graph-{}.graph", chain.lines().nth(1).unwrap()))).unwrap();
+    assert_eq!(repo.textmerge(&["blame", "-p", "HEAD", "--", &file]), expected);
+}

@@ -1,0 +1,66 @@
+//! The blame of a whole tree: beside git on every core, and from a checkpoint.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+use bstr::ByteSlice;
+
+use super::{GRAPHS, in_turn, with_bloom_filters};
+use crate::bench::{Args, report};
+use crate::measure::{Cost, measure};
+use crate::origins::{self, Rows};
+use crate::tools::{self, Tools};
+
+pub(crate) fn beside_git(tools: &Tools, args: &Args) -> Result<()> {
+    let (tools, _clone) = with_bloom_filters(tools)?;
+    let files = origins::text_files(&tools)?;
+    let picks = tools::sample(files.clone(), args.sample.unwrap_or(300).max(1));
+    let scale = files.len() as f64 / picks.len() as f64;
+    for (graph, setting) in GRAPHS {
+        let [ours] = in_turn(if scale > 1.0 { 1 } else { 5 }, [&mut blame_tree(&tools, setting)])?;
+        let start = Instant::now();
+        let runs = tools::parallel_map(&picks, |file| {
+            let mut git = tools.git();
+            measure(
+                git.args(["-c", setting, "blame", "-p", "HEAD", "--"]).arg(file.to_os_str_lossy()),
+            )
+        })?;
+        let wall = start.elapsed().mul_f64(scale);
+        let rows = Rows::parse(&ours.stdout)?;
+        for (file, run) in picks.iter().zip(&runs) {
+            if let Some(difference) = rows.difference(file, &origins::of_porcelain(&run.stdout)?) {
+                bail!("the answers differ: {difference}");
+            }
+        }
+        let sampled: Cost = runs.iter().map(|run| run.cost).sum();
+        let work = format!("blame-tree, {} files (git on {}), {graph}", files.len(), picks.len());
+        report(&work, ours.cost, "git", Cost { wall, cpu: sampled.cpu.mul_f64(scale), ..sampled });
+    }
+    Ok(())
+}
+
+pub(crate) fn from_checkpoint(tools: &Tools, _: &Args) -> Result<()> {
+    let (tools, _clone) = with_bloom_filters(tools)?;
+    let commits = tools.git_text(["rev-list", "--first-parent", "--max-count=21", "HEAD"])?;
+    let old = commits.lines().last().unwrap_or("HEAD");
+    let folder = tempfile::tempdir()?;
+    let checkpoint = folder.path().join("checkpoint.jsonl");
+    fs::write(&checkpoint, tools::stdout(blame_tree(&tools, GRAPHS[0].1).arg(old))?)?;
+    for (graph, setting) in GRAPHS {
+        let mut resumed = blame_tree(&tools, setting);
+        resumed.arg("--checkpoint").arg(&checkpoint);
+        let [resumed, fresh] = in_turn(1, [&mut resumed, &mut blame_tree(&tools, setting)])?;
+        ensure!(resumed.stdout == fresh.stdout, "the checkpoint changed the result");
+        let work = format!("blame-tree from a checkpoint 20 first parents back, {graph}");
+        report(&work, resumed.cost, "fresh run", fresh.cost);
+    }
+    Ok(())
+}
+
+pub(super) fn blame_tree(tools: &Tools, setting: &str) -> Command {
+    let mut command = tools.textmerge();
+    command.args(["-c", setting, "blame-tree", "--format=jsonl"]).stderr(Stdio::null());
+    command
+}
