@@ -8,6 +8,7 @@
 //! | Parent lists, once | [`merge_bases`] |
 //! | A graph held in memory, which may grow and which threads share | [`Dag`] |
 //! | A store of your own, reading only what the query needs | [`Graph`] and [`Walker`] |
+//! | A store of your own, thousands of times | [`Graph`] and [`Index`] |
 //!
 //! ```
 //! use mergebase_core::Dag;
@@ -27,12 +28,15 @@ mod dag;
 mod diagram;
 mod error;
 mod graph;
+mod index;
+mod sweep;
 mod walk;
 
 pub use dag::Dag;
 pub use diagram::Diagram;
 pub use error::Error;
 pub use graph::Graph;
+pub use index::Index;
 pub use walk::{AheadBehind, Walker};
 
 /// The merge bases of `x` and `y`, sorted, in the graph given by each commit's `parents`.

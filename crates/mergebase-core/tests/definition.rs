@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use fastrand::Rng;
-use mergebase_core::{Dag, Error, Graph, Walker};
+use mergebase_core::{Dag, Error, Graph, Index, Walker};
 
 type Set = BTreeSet<usize>;
 
@@ -143,7 +143,11 @@ fn a_walker_follows_the_definitions() {
 fn a_dag_follows_the_definitions_however_it_was_built() {
     for (seed, mut rng, model) in models(600) {
         let mut entries: Vec<_> = model.parents.iter().cloned().enumerate().collect();
-        rng.shuffle(&mut entries);
+        match rng.u8(..4) {
+            0 => {}
+            1 => entries.reverse(),
+            _ => rng.shuffle(&mut entries),
+        }
         let later = entries.split_off([0, entries.len() / 2, entries.len()][rng.usize(..3)]);
         let mut dag = Dag::from_parents(entries).unwrap();
         later.into_iter().for_each(|(commit, parents)| dag.insert(commit, parents).unwrap());
@@ -169,6 +173,30 @@ fn a_dag_follows_the_definitions_however_it_was_built() {
             assert_eq!(sorted(Ok::<_, ()>(only)), model.difference(&xs, &ys), "{case:?}");
         }
     }
+}
+
+#[test]
+fn an_index_follows_the_definitions_as_it_grows() {
+    for (seed, mut rng, model) in models(600) {
+        let mut index = Index::new();
+        for _ in 0..12 {
+            let (x, y, xs, _) = model.query(&mut rng);
+            let case = (seed, x, y, &xs);
+            let Ok(()) = [x, y].iter().chain(&xs).try_for_each(|&tip| index.add(&model, tip));
+            let bases = index.merge_bases_many(x, &xs).ok_or(());
+            assert_eq!(sorted(bases), model.bases(x, &xs), "{case:?}");
+            assert_eq!(index.is_ancestor(x, y), Some(model.ancestors[y].contains(&x)), "{case:?}");
+        }
+    }
+}
+
+#[test]
+fn an_index_leaves_out_what_leads_to_a_cycle() {
+    let mut model = Model::generate(&mut Rng::with_seed(0), 5);
+    model.parents = vec![vec![], vec![0, 2], vec![1], vec![2], vec![0]];
+    let mut index = Index::new();
+    let Ok(()) = [3, 4, 1].into_iter().try_for_each(|tip| index.add(&model, tip));
+    assert_eq!([1, 2, 3, 4].map(|tip| index.is_ancestor(0, tip)), [None, None, None, Some(true)]);
 }
 
 #[test]

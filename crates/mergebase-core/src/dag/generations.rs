@@ -8,14 +8,46 @@ use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Commit;
+use crate::sweep;
 
 type Commits<K> = DiGraph<Commit<K>, ()>;
 
 /// Commits of which each has the next as a parent, and the last has the first.
 type Cycle = Vec<NodeIndex>;
 
-/// Numbers a graph whose generations are all zero, from its roots up.
-pub(super) fn number_all<K>(graph: &mut Commits<K>) -> Result<(), Cycle> {
+/// Numbers all commits from zero as [`sweep`] wants them, and returns their spans. The tip of the
+/// longest history is taken for that of the main line.
+pub(super) fn number_all<K>(graph: &mut Commits<K>) -> Result<Vec<u32>, Cycle> {
+    const UNNUMBERED: i64 = -1;
+    set_levels(graph)?;
+    let mut stack: Vec<_> = graph.externals(Incoming).collect();
+    stack.sort_by_key(|&tip| graph[tip].generation);
+    graph.node_weights_mut().for_each(|commit| commit.generation = UNNUMBERED);
+
+    let mut spans = vec![0; graph.node_count()];
+    let (mut next, mut parents) = (0, Vec::new());
+    while let Some(&node) = stack.last() {
+        let height = stack.len();
+        if graph[node].generation == UNNUMBERED {
+            stack.extend(graph.neighbors(node).filter(|&p| graph[p].generation == UNNUMBERED));
+            if stack.len() > height {
+                stack[height..].reverse();
+                continue;
+            }
+            parents.clear();
+            parents.extend(graph.neighbors(node).map(|p| (graph[p].generation, spans[p.index()])));
+            spans[node.index()] = sweep::span_over(next, &mut parents);
+            graph[node].generation = next;
+            next += 1;
+        }
+        stack.pop();
+    }
+    Ok(spans)
+}
+
+/// Sets each generation to the length of the longest way down to a root.
+fn set_levels<K>(graph: &mut Commits<K>) -> Result<(), Cycle> {
+    graph.node_weights_mut().for_each(|commit| commit.generation = 0);
     let mut waiting: Vec<u32> =
         graph.node_indices().map(|node| graph.neighbors(node).count() as u32).collect();
     let mut ready: Vec<_> = graph.externals(Outgoing).collect();
@@ -46,6 +78,7 @@ pub(super) fn number_all<K>(graph: &mut Commits<K>) -> Result<(), Cycle> {
 }
 
 /// Renumbers so that `node` is above `parents`, to which it is not linked yet, or changes nothing.
+/// Returns the new generations of the commits that it moved.
 ///
 /// Either the parents and their ancestors move down, or the node and its descendants move up. Both
 /// are tried under a doubling budget, so the cost is that of the cheaper.
@@ -53,12 +86,12 @@ pub(super) fn put_above<K>(
     graph: &mut Commits<K>,
     node: NodeIndex,
     parents: &[NodeIndex],
-) -> Result<(), Cycle> {
+) -> Result<Vec<i64>, Cycle> {
     let generation = graph[node].generation;
     let in_the_way: Vec<_> =
         parents.iter().copied().filter(|&parent| graph[parent].generation >= generation).collect();
     let Some(highest) = in_the_way.iter().map(|&parent| graph[parent].generation).max() else {
-        return Ok(());
+        return Ok(Vec::new());
     };
     let down = Shove { towards: Outgoing, starts: &in_the_way, to: generation - 1, ends: &[node] };
     let up = Shove { towards: Incoming, starts: &[node], to: highest + 1, ends: &in_the_way };
@@ -66,8 +99,8 @@ pub(super) fn put_above<K>(
     loop {
         for shove in [&up, &down] {
             if let Some(moves) = shove.plan(graph, budget)? {
-                moves.into_iter().for_each(|(node, moved)| graph[node].generation = moved.to);
-                return Ok(());
+                moves.iter().for_each(|(&node, moved)| graph[node].generation = moved.to);
+                return Ok(moves.values().map(|moved| moved.to).collect());
             }
         }
         budget = budget.saturating_mul(2);

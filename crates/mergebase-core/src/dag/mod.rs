@@ -8,10 +8,12 @@ mod serde;
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::Error;
+use crate::sweep::{self, Ranked};
 
 /// A commit graph in memory, with keys of any ordered type.
 ///
@@ -35,6 +37,11 @@ pub struct Dag<K> {
     /// Edges lead from a commit to its parents.
     graph: DiGraph<Commit<K>, ()>,
     nodes: BTreeMap<K, NodeIndex>,
+    /// The generations in use lie in this range. A new commit takes one just outside it.
+    generations: Range<i64>,
+    /// The span of each node, which [`sweep`] explains. Spans need every commit to have a
+    /// generation of its own, so they are dropped if an insertion has to renumber.
+    spans: Option<Vec<u32>>,
 }
 
 #[derive(Clone)]
@@ -44,10 +51,21 @@ struct Commit<K> {
     generation: i64,
 }
 
+#[derive(Clone, Copy)]
+enum End {
+    Old,
+    New,
+}
+
 impl<K> Dag<K> {
     /// An empty graph.
     pub fn new() -> Self {
-        Self { graph: DiGraph::new(), nodes: BTreeMap::new() }
+        Self {
+            graph: DiGraph::new(),
+            nodes: BTreeMap::new(),
+            generations: 0..0,
+            spans: Some(Vec::new()),
+        }
     }
 
     /// The number of commits, with those that were only named as parents.
@@ -82,6 +100,7 @@ impl<K> Dag<K> {
         let (node_capacity, edge_capacity) = self.graph.capacity();
         if nodes + commits > node_capacity {
             self.graph.reserve_exact_nodes(commits.max(nodes / 8));
+            self.spans.iter_mut().for_each(|spans| spans.reserve_exact(commits.max(nodes / 8)));
         }
         if edges + links > edge_capacity {
             self.graph.reserve_exact_edges(links.max(edges / 8));
@@ -100,7 +119,8 @@ impl<K> Dag<K> {
 impl<K: Ord + Clone> Dag<K> {
     /// Builds a graph from each commit's parents, in any order.
     ///
-    /// A parent with no entry of its own is a root.
+    /// A parent with no entry of its own is a root. The commits are numbered along first parents,
+    /// which makes for quicker queries than adding them one by one.
     ///
     /// # Errors
     ///
@@ -108,21 +128,22 @@ impl<K: Ord + Clone> Dag<K> {
     pub fn from_parents(
         commits: impl IntoIterator<Item = (K, impl IntoIterator<Item = K>)>,
     ) -> Result<Self, Error<K>> {
-        let mut dag = Self::new();
+        let mut dag = Self { spans: None, ..Self::new() };
         let (mut keys, mut parents) = (Vec::new(), Vec::new());
         for (commit, parent_keys) in commits {
             keys.extend(parent_keys);
             dag.reserve(1 + keys.len(), keys.len())?;
-            let node = dag.intern(commit, 0);
+            let node = dag.intern(commit, End::New);
             if !dag.has_these_parents(node, &keys)? {
                 parents.clear();
-                parents.extend(keys.drain(..).map(|key| dag.intern(key, 0)));
+                parents.extend(keys.drain(..).map(|key| dag.intern(key, End::New)));
                 dag.link(node, &parents);
             }
             keys.clear();
         }
         dag.graph.shrink_to_fit();
-        generations::number_all(&mut dag.graph).map_err(|cycle| dag.cycle_error(&cycle))?;
+        let spans = generations::number_all(&mut dag.graph);
+        dag.spans = Some(spans.map_err(|cycle| dag.cycle_error(&cycle))?);
         Ok(dag)
     }
 
@@ -145,25 +166,34 @@ impl<K: Ord + Clone> Dag<K> {
             return Err(Error::Cycle(vec![commit]));
         }
         self.reserve(1 + parents.len(), parents.len())?;
+        let Some(&node) = self.nodes.get(&commit) else {
+            let parents: Vec<_> =
+                parents.into_iter().map(|key| self.intern(key, End::New)).collect();
+            let node = self.intern(commit, End::New);
+            self.link(node, &parents);
+            let mut ranked: Vec<_> =
+                parents.iter().map(|&p| (self.rank(p), self.span(p))).collect();
+            if let Some(spans) = &mut self.spans {
+                spans[node.index()] = sweep::span_over(self.graph[node].generation, &mut ranked);
+            }
+            return Ok(());
+        };
+        if !self.has_these_parents(node, &parents)? {
+            self.deepen(node, parents)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the root `node` its parents.
+    fn deepen(&mut self, node: NodeIndex, parents: Vec<K>) -> Result<(), Error<K>> {
         let known: Vec<_> = parents.iter().filter_map(|key| self.nodes.get(key).copied()).collect();
-        let node = match self.nodes.get(&commit) {
-            Some(&node) if self.has_these_parents(node, &parents)? => return Ok(()),
-            Some(&node) => {
-                generations::put_above(&mut self.graph, node, &known)
-                    .map_err(|cycle| self.cycle_error(&cycle))?;
-                node
-            }
-            None => {
-                let above = known.iter().map(|&parent| self.graph[parent].generation + 1).max();
-                self.intern(commit, above.unwrap_or(0))
-            }
-        };
-        let below = self.graph[node].generation - 1;
-        let parents = if known.len() == parents.len() {
-            known
-        } else {
-            parents.into_iter().map(|key| self.intern(key, below)).collect()
-        };
+        let moved = generations::put_above(&mut self.graph, node, &known);
+        for generation in moved.map_err(|cycle| self.cycle_error(&cycle))? {
+            let Range { start, end } = self.generations;
+            self.generations = start.min(generation)..end.max(generation + 1);
+            self.spans = None;
+        }
+        let parents: Vec<_> = parents.into_iter().map(|key| self.intern(key, End::Old)).collect();
         self.link(node, &parents);
         Ok(())
     }
@@ -187,10 +217,18 @@ impl<K: Ord + Clone> Dag<K> {
         self.nodes.get(commit).map(|&node| self.parent_keys(node))
     }
 
-    /// The node of `key`, which gets `generation` if it is new.
-    fn intern(&mut self, key: K, generation: i64) -> NodeIndex {
-        let add = |key: &K| self.graph.add_node(Commit { key: key.clone(), generation });
-        *self.nodes.entry(key).or_insert_with_key(add)
+    /// The node of `key`, which is put at this `end` of the history if it is new.
+    fn intern(&mut self, key: K, end: End) -> NodeIndex {
+        *self.nodes.entry(key).or_insert_with_key(|key| {
+            let generation = match end {
+                End::Old => self.generations.start - 1,
+                End::New => self.generations.end,
+            };
+            self.generations.start = self.generations.start.min(generation);
+            self.generations.end = self.generations.end.max(generation + 1);
+            self.spans.iter_mut().for_each(|spans| spans.push(0));
+            self.graph.add_node(Commit { key: key.clone(), generation })
+        })
     }
 
     /// Whether `node` already has `parents`. If not, it must have none.
@@ -204,6 +242,22 @@ impl<K: Ord + Clone> Dag<K> {
 
     fn cycle_error(&self, cycle: &[NodeIndex]) -> Error<K> {
         Error::cycle(cycle.iter().map(|&node| self.key(node).clone()).collect())
+    }
+}
+
+impl<K> Ranked for Dag<K> {
+    type Id = NodeIndex;
+
+    fn rank(&self, node: NodeIndex) -> i64 {
+        self.graph[node].generation
+    }
+
+    fn span(&self, node: NodeIndex) -> u32 {
+        self.spans.as_ref().map_or(0, |spans| spans[node.index()])
+    }
+
+    fn parents(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        self.graph.neighbors(node)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The queries of a [`Dag`]: those of a [`Walker`], by key.
+//! The queries of a [`Dag`], by key.
 
 use std::borrow::Borrow;
 use std::convert::Infallible;
@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use petgraph::graph::NodeIndex;
 
 use super::Dag;
-use crate::{AheadBehind, Diagram, Error, Graph, Walker};
+use crate::{AheadBehind, Diagram, Error, Graph, Walker, sweep};
 
 struct View<'a, K>(&'a Dag<K>);
 
@@ -37,8 +37,7 @@ impl<K: Ord> Dag<K> {
         K: Borrow<Q>,
         Q: Ord + ToOwned<Owned = K> + ?Sized,
     {
-        let Ok(bases) = self.walker().merge_bases(self.node(x)?, self.node(y)?);
-        Ok(self.sorted_keys(&bases))
+        self.merge_bases_many(x, [y])
     }
 
     /// The merge bases of `one` and an imagined merge of all of `others`, sorted.
@@ -55,7 +54,7 @@ impl<K: Ord> Dag<K> {
         K: Borrow<Q>,
         Q: Ord + ToOwned<Owned = K> + ?Sized + 'q,
     {
-        let Ok(bases) = self.walker().merge_bases_many(self.node(one)?, &self.all_nodes(others)?);
+        let bases = sweep::bases(self, &[self.node(one)?], &self.all_nodes(others)?);
         Ok(self.sorted_keys(&bases))
     }
 
@@ -86,8 +85,7 @@ impl<K: Ord> Dag<K> {
         K: Borrow<Q>,
         Q: Ord + ToOwned<Owned = K> + ?Sized,
     {
-        let Ok(answer) = self.walker().is_ancestor(self.node(ancestor)?, self.node(descendant)?);
-        Ok(answer)
+        Ok(sweep::is_ancestor(self, self.node(ancestor)?, self.node(descendant)?))
     }
 
     /// Those of `commits` that are not an ancestor of another, once each, in the order given.

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use bstr::{ByteSlice, ByteVec};
 
+use super::ancestry::Batch;
 use super::blame::Memo;
 use super::open::real_path;
 use super::store::Store;
@@ -20,6 +21,7 @@ pub struct Repository {
     prefix: Vec<u8>,
     store: OnceLock<Store>,
     pub(super) memo: Memo,
+    pub(super) batch: Batch,
 }
 
 impl Repository {
@@ -42,7 +44,15 @@ impl Repository {
         if !prefix.is_empty() {
             prefix.push(b'/');
         }
-        Ok(Self { gix, config, directory, prefix, store: OnceLock::new(), memo: Memo::default() })
+        Ok(Self {
+            gix,
+            config,
+            directory,
+            prefix,
+            store: OnceLock::new(),
+            batch: Batch::default(),
+            memo: Memo::default(),
+        })
     }
 
     /// A handle for this thread. Making one is cheap, but it starts with empty caches.

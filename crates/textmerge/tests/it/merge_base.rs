@@ -91,6 +91,34 @@ fn generated_histories_give_gits_answers_in_gits_order() {
 }
 
 #[test]
+fn a_long_batch_answers_as_single_queries_do() {
+    const SIZE: usize = 400;
+    for (seed, covered) in [(1, 0), (2, 0), (3, 300), (4, 300), (5, SIZE), (6, SIZE)] {
+        let mut rng = Rng::with_seed(seed);
+        let commits = random_graph(&mut rng, SIZE);
+        let mut repo = repo(&commits[..covered].join(" "), &[]);
+        repo.git(&["commit-graph", "write", "--reachable"]);
+        repo.graph(&commits[covered..].join(" ")).checkout("c350");
+        let id = |n: usize| repo.id(&format!("c{n}")).parse().unwrap();
+        // Long walks, after which the repository has an index.
+        let warm = Repository::open(repo.path()).unwrap();
+        (0..100).for_each(|n| drop(warm.difference(&[id(SIZE - 1 - n)], &[]).unwrap()));
+        for _ in 0..10 {
+            let fresh = Repository::open(repo.path()).unwrap();
+            for _ in 0..5 {
+                let near = rng.usize(..SIZE - 8);
+                let [x, y] = [(); 2].map(|()| id(near + rng.usize(..8)));
+                let [warm, fresh] = [&warm, &fresh].map(|r| {
+                    let best = r.merge_base(x, &[y]).unwrap();
+                    (best, r.merge_bases(x, y).unwrap(), r.is_ancestor(x, y).unwrap())
+                });
+                assert_eq!(warm, fresh, "seed {seed}: {x} {y}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_commit_graph_decides_which_base_stands_for_all() {
     let repo = repo("root@10 future:root@9000 x:future@100 y:root@500 a:x,y@9500 b:y,x@9600", &[]);
     assert_eq!(repo.assert_agrees("merge-base a b").success().trim(), repo.id("y"));

@@ -64,9 +64,9 @@ impl Commits {
         self.graph.generation(commit.0)
     }
 
-    /// Whether any commit is in a commit-graph.
-    pub(crate) fn has_graph(&self) -> bool {
-        self.graph.len() > 0
+    /// How many commits the commit-graph has.
+    pub(crate) fn graph_len(&self) -> u32 {
+        self.graph.len()
     }
 
     /// Whether a Bloom filter shows that `commit` has the path as its first parent does.

@@ -1,20 +1,19 @@
 //! Merge bases and other ancestry queries in a repository, in git's order.
-//!
-//! Which commits answer a query is the core's business. Their order, and which one stands for all,
-//! follow from how git walks: it is imitated here.
 
-use std::cmp::Reverse;
-use std::sync::Arc;
+mod batch;
+mod walk;
 
 use bstr::ByteSlice;
-use foldhash::HashSet;
-use mergebase_core::{AheadBehind, Diagram, Graph, Walker};
+use mergebase_core::{AheadBehind, Diagram};
 
-use super::store::{CommitIndex, Commits, Reader};
+pub(super) use self::batch::Batch;
+use self::walk::Walk;
+use super::store::CommitIndex;
 use super::{Error, ObjectId, Repository};
 
 /// These take commits, as [`resolve_commit`](Self::resolve_commit) gives them, and read only the
-/// part of the history that they need.
+/// part of the history that they need. Once many queries have cost as much as reading all of it,
+/// the repository indexes it, and merge bases and `is_ancestor` take microseconds.
 impl Repository {
     /// The merge bases of `x` and `y`, newest first: `git merge-base --all`.
     ///
@@ -86,7 +85,7 @@ impl Repository {
     ///
     /// If a commit on the way is missing or damaged.
     pub fn is_ancestor(&self, ancestor: ObjectId, descendant: ObjectId) -> Result<bool, Error> {
-        self.ask(|walk| walk.walker.is_ancestor(walk.index(ancestor), walk.index(descendant)))
+        self.ask(|walk| walk.is_ancestor(walk.index(ancestor), walk.index(descendant)))
     }
 
     /// The ancestors of any of `include` that are an ancestor of none of `exclude`, roughly newest
@@ -164,113 +163,12 @@ impl Repository {
     fn ask<T>(&self, query: impl Fn(&mut Walk<'_>) -> Result<T, Error>) -> Result<T, Error> {
         let store = self.store()?;
         store.read(|reader| {
-            let commits = reader.commits().clone();
-            let walker = Walker::new(History(reader));
-            let mut walk = Walk { walker, commits };
+            let mut walk = Walk::new(reader, &self.batch);
             let answer = query(&mut walk)?;
+            self.batch.charge(self, walk.walker.visited());
             // Wrong generations can come from an honest writer. If not, parents may be wrong too.
             let is_sound = walk.walker.trusts_generations() || store.audit_graph();
             if is_sound { Ok(answer) } else { Err(Error::DamagedCommitGraph) }
         })
-    }
-}
-
-struct History<'a>(Reader<'a>);
-
-impl Graph for History<'_> {
-    type Id = CommitIndex;
-    type Error = Error;
-
-    #[inline]
-    fn parents(
-        &mut self,
-        commit: CommitIndex,
-        parents: &mut Vec<CommitIndex>,
-    ) -> Result<(), Error> {
-        self.0.parents(commit, |parent| parents.push(parent))
-    }
-
-    #[inline]
-    fn generation(&mut self, commit: CommitIndex) -> Result<Option<u64>, Error> {
-        Ok(self.0.commits().generation(commit))
-    }
-
-    #[inline]
-    fn time(&mut self, commit: CommitIndex) -> Result<i64, Error> {
-        self.0.time(commit)
-    }
-}
-
-struct Walk<'a> {
-    walker: Walker<History<'a>>,
-    commits: Arc<Commits>,
-}
-
-type Found = Result<Vec<CommitIndex>, Error>;
-
-impl Walk<'_> {
-    fn index(&self, id: ObjectId) -> CommitIndex {
-        self.commits.index(id)
-    }
-
-    fn indexes(&self, ids: &[ObjectId]) -> Vec<CommitIndex> {
-        ids.iter().map(|&id| self.index(id)).collect()
-    }
-
-    fn readable(&mut self, ids: &[ObjectId]) -> Vec<CommitIndex> {
-        let mut commits = self.indexes(ids);
-        commits.retain(|&commit| self.walker.graph_mut().time(commit).is_ok());
-        commits
-    }
-
-    /// Git sorts bases by date, and leaves those of one date in the order that it met them.
-    fn bases(&mut self, one: CommitIndex, others: &[CommitIndex]) -> Found {
-        let found = self.walker.merge_bases_many(one, others)?;
-        self.by_date(found)
-    }
-
-    /// Git stops at the first base that it meets inside the commit-graph, and takes the newest
-    /// of those that it has by then.
-    fn best_base(
-        &mut self,
-        one: CommitIndex,
-        others: &[CommitIndex],
-    ) -> Result<Option<CommitIndex>, Error> {
-        if self.commits.has_graph() {
-            let first = self.walker.merge_base(one, others)?;
-            if first.is_none_or(|base| self.commits.generation(base).is_some()) {
-                return Ok(first);
-            }
-        }
-        let mut found = self.walker.merge_bases_many(one, others)?;
-        let outside = found.partition_point(|&base| self.commits.generation(base).is_none());
-        found.truncate(outside + 1);
-        Ok(self.by_date(found)?.first().copied())
-    }
-
-    /// Git's order is that of joining each commit in turn with every base so far.
-    fn octopus_bases(&mut self, commits: &[CommitIndex]) -> Found {
-        let bases = self.walker.octopus_bases(commits)?;
-        if bases.len() < 2 {
-            return Ok(bases);
-        }
-        let mut order = vec![commits[0]];
-        for &commit in &commits[1..] {
-            let mut seen = HashSet::default();
-            for base in std::mem::take(&mut order) {
-                order.extend(self.bases(commit, &[base])?.into_iter().filter(|&b| seen.insert(b)));
-            }
-        }
-        let bases: HashSet<_> = bases.into_iter().collect();
-        order.retain(|candidate| bases.contains(candidate));
-        Ok(order)
-    }
-
-    fn by_date(&mut self, commits: Vec<CommitIndex>) -> Found {
-        let history = self.walker.graph_mut();
-        let dated = commits.into_iter().map(|commit| Ok((history.time(commit)?, commit)));
-        let mut dated = dated.collect::<Result<Vec<_>, Error>>()?;
-        dated.sort_by_key(|&(time, _)| Reverse(time));
-        Ok(dated.into_iter().map(|(_, commit)| commit).collect())
     }
 }

@@ -1,0 +1,95 @@
+//! An index of the history, built once walking has cost as much as building it would.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use mergebase_core::{Graph, Index};
+
+use super::walk::History;
+use crate::git::store::{CommitIndex, Commits};
+use crate::git::{Error, Repository};
+
+/// A few queries never pay for an index, however far they walk.
+const MIN_QUERIES: u64 = 16;
+
+/// Nor do walks that take about a millisecond in all.
+const MIN_VISITS: u64 = 10_000;
+
+/// What a repository keeps between ancestry queries.
+#[derive(Default)]
+pub(in crate::git) struct Batch {
+    queries: AtomicU64,
+    visits: AtomicU64,
+    /// The budget of the last attempt at an index.
+    attempted: AtomicU64,
+    /// With the table whose numbers it holds.
+    index: OnceLock<(Arc<Commits>, RwLock<Index<CommitIndex>>)>,
+}
+
+impl Batch {
+    /// Counts a finished query, and builds the index if its time has come.
+    ///
+    /// Without a commit-graph the size of the history is unknown, so an attempt gives up when it
+    /// has read as much as the queries so far, and the next comes when those have doubled.
+    pub(super) fn charge(&self, repository: &Repository, visits: u64) {
+        let queries = self.queries.fetch_add(1, Relaxed) + 1;
+        let budget = self.visits.fetch_add(visits, Relaxed) + visits;
+        if queries < MIN_QUERIES || budget < MIN_VISITS || self.index.get().is_some() {
+            return;
+        }
+        let is_due = |last: u64| (budget >= 2 * last).then_some(budget);
+        if self.attempted.fetch_update(Relaxed, Relaxed, is_due).is_ok() {
+            // A failure only means that queries go on walking, and meet the fault if they must.
+            let _ = self.build(repository, budget);
+        }
+    }
+
+    fn build(&self, repository: &Repository, budget: u64) -> Result<(), Error> {
+        let store = repository.store()?;
+        if budget < store.reader().commits().graph_len().into() {
+            return Ok(());
+        }
+        store.audit_graph();
+        let history = History(store.reader());
+        let commits = history.0.commits().clone();
+        let main_line = repository.resolve_commit("HEAD").ok().map(|head| commits.index(head));
+        let mut index = Index::new();
+        // The index reads most commits twice.
+        let mut rationed = Rationed { history, reads_left: 2 * budget };
+        if main_line.is_none_or(|tip| index.add(&mut rationed, tip).is_ok()) {
+            self.index.get_or_init(|| (commits, RwLock::new(index)));
+        }
+        Ok(())
+    }
+
+    /// What `query` makes of the index, if there is one, once `tips` are in it.
+    pub(super) fn ask<T>(
+        &self,
+        history: &mut History<'_>,
+        tips: &[CommitIndex],
+        query: impl Fn(&Index<CommitIndex>) -> Option<T>,
+    ) -> Option<T> {
+        let (_, index) = self.index.get().filter(|(c, _)| Arc::ptr_eq(c, history.0.commits()))?;
+        let answer = query(&index.read().unwrap_or_else(PoisonError::into_inner));
+        answer.or_else(|| {
+            let mut index = index.write().unwrap_or_else(PoisonError::into_inner);
+            tips.iter().try_for_each(|&tip| index.add(&mut *history, tip)).ok()?;
+            query(&index)
+        })
+    }
+}
+
+struct Rationed<'a> {
+    history: History<'a>,
+    reads_left: u64,
+}
+
+impl Graph for Rationed<'_> {
+    type Id = CommitIndex;
+    type Error = ();
+
+    fn parents(&mut self, commit: CommitIndex, parents: &mut Vec<CommitIndex>) -> Result<(), ()> {
+        self.reads_left = self.reads_left.checked_sub(1).ok_or(())?;
+        self.history.parents(commit, parents).map_err(drop)
+    }
+}
