@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use crate::tools::Tools;
 
-/// The parents of each merge, as a line of object names.
+/// The parents of each merge in the history of `HEAD`, as a line of object names.
 pub(crate) fn merges(tools: &Tools) -> Result<Vec<String>> {
-    let listing = tools.git_text(["rev-list", "--merges", "--parents", "--all"])?;
+    let listing = tools.git_text(["rev-list", "--merges", "--parents", "HEAD"])?;
     Ok(listing.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect())
 }
 
-/// `count` lines of `width` commits each, the same ones on every run.
+/// `count` lines of `width` commits each, from all references, the same ones on every run.
 pub(crate) fn random(tools: &Tools, count: usize, width: usize) -> Result<Vec<String>> {
     let listing = tools.git_text(["rev-list", "--all"])?;
     let commits: Vec<_> = listing.lines().collect();

@@ -14,5 +14,6 @@ pub mod graph_file;
 #[cfg(feature = "git")]
 mod json;
 pub mod merge;
+pub mod report;
 
 pub use atomic::write_atomically;

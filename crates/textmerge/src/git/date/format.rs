@@ -159,6 +159,11 @@ impl DateFormat {
     }
 }
 
+/// The year that it was in `zone`.
+pub(in crate::git) fn year(seconds: i64, zone: i32) -> i64 {
+    Wall::at(seconds, zone).year
+}
+
 /// What a clock on the wall showed.
 #[derive(Clone, Copy)]
 struct Wall {

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 pub use format::DateFormat;
+pub(super) use format::year;
 pub use parse::parse_date;
 
 /// The present in seconds since 1970. `GIT_TEST_DATE_NOW` pins it, as it does for git.

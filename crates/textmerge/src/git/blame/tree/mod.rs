@@ -1,6 +1,7 @@
 //! The blame of every file of a commit, over one pass through history.
 
 mod checkpoint;
+mod exclude;
 mod record;
 mod select;
 mod worker;

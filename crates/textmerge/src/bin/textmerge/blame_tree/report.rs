@@ -1,0 +1,104 @@
+//! The flags of the ownership reports, and the formats that are one.
+
+use std::io::Write;
+
+use textmerge::git::{ObjectId, Repository, TreeBlame};
+use textmerge::report::{GroupBy, Ownership, SummaryOptions};
+
+use super::Format;
+use crate::failure::Failure;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub(super) struct ReportFlags {
+    /// Group the summary or the CSV [default: by author; in CSV by file, author and year]
+    #[arg(long, value_enum, value_name = "KEY")]
+    by: Option<Key>,
+
+    /// With --by folder, how many levels of folders to show [default: 1]
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+
+    /// Show only the first N rows of the summary's tables
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+
+    /// How much of a folder one author must have written to hold it alone [default: 100]
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(51..=100))]
+    sole_owner: Option<u8>,
+
+    /// Leave out lock files, minified files, and files marked as generated
+    #[arg(long)]
+    exclude_generated: bool,
+
+    /// Leave out vendor/, third_party/ and the like, and files marked as vendored
+    #[arg(long)]
+    exclude_vendored: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Key {
+    Author,
+    Folder,
+    Year,
+}
+
+impl ReportFlags {
+    /// Refuses a flag that would have no effect.
+    pub(super) fn check(&self, format: Format) -> Result<(), Failure> {
+        use Format::{Csv, Html, Summary};
+        let rules = [
+            (self.by.is_some(), matches!(format, Summary | Csv), "--by needs the summary or CSV"),
+            (self.depth.is_some(), self.by == Some(Key::Folder), "--depth needs --by folder"),
+            (self.top.is_some(), matches!(format, Summary), "--top needs the summary"),
+            (
+                self.sole_owner.is_some(),
+                matches!(format, Summary | Html),
+                "--sole-owner needs the summary or HTML",
+            ),
+        ];
+        let broken = rules.into_iter().find(|&(is_given, applies, _)| is_given && !applies);
+        broken.map_or(Ok(()), |(.., message)| Err(Failure::usage(message)))
+    }
+
+    /// Drops the files that the flags leave out, and returns how many.
+    pub(super) fn exclude(&self, tree: &mut TreeBlame<'_>) -> Result<usize, Failure> {
+        let vendored = if self.exclude_vendored { tree.exclude_vendored()? } else { 0 };
+        Ok(vendored + if self.exclude_generated { tree.exclude_generated()? } else { 0 })
+    }
+
+    pub(super) fn write(
+        &self,
+        ownership: &Ownership,
+        format: Format,
+        title: &str,
+        out: impl Write,
+    ) -> Result<(), Failure> {
+        let group_by = self.by.map(|key| match key {
+            Key::Author => GroupBy::Author,
+            Key::Folder => GroupBy::Folder { depth: self.depth.unwrap_or(1) },
+            Key::Year => GroupBy::Year,
+        });
+        let percent = self.sole_owner.unwrap_or(100);
+        match (format, group_by) {
+            (Format::Html, _) => ownership.write_html(title, percent, out)?,
+            (Format::Csv, None) => ownership.write_csv(out)?,
+            (Format::Csv, Some(by)) => ownership.write_grouped_csv(by, out)?,
+            _ => {
+                let options = SummaryOptions::default()
+                    .group_by(group_by.unwrap_or_default())
+                    .top(self.top.unwrap_or(usize::MAX))
+                    .sole_owner_percent(percent);
+                ownership.write_summary(&options, out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Such as `flask at 1a2b3c4d5e6f`.
+pub(super) fn title(repository: &Repository, commit: ObjectId) -> String {
+    let folder = repository.work_tree().unwrap_or(repository.common_dir());
+    let name = folder.iter().rfind(|&name| name != ".git").unwrap_or_default().to_string_lossy();
+    format!("{} at {commit:.12}", name.trim_end_matches(".git"))
+}

@@ -1,0 +1,145 @@
+//! Leaving out the files that nobody on the project wrote.
+
+use bstr::ByteSlice;
+use gix::attrs::StateRef;
+use gix::index::entry::{Flags, Mode, Stat};
+use gix::worktree::stack::state::attributes::Source;
+
+use super::TreeBlame;
+use crate::git::Error;
+use crate::git::store::{Entry, Reader};
+
+const VENDORED_FOLDERS: &[&str] = &[
+    "3rdparty",
+    "bower_components",
+    "node_modules",
+    "Pods",
+    "site-packages",
+    "third-party",
+    "third_party",
+    "thirdparty",
+    "vendor",
+    "vendored",
+    "vendors",
+    "_vendor",
+];
+
+const GENERATED_NAMES: &[&str] = &[
+    "bun.lock",
+    "Cargo.lock",
+    "composer.lock",
+    "flake.lock",
+    "Gemfile.lock",
+    "go.sum",
+    "npm-shrinkwrap.json",
+    "package-lock.json",
+    "Package.resolved",
+    "Pipfile.lock",
+    "pnpm-lock.yaml",
+    "poetry.lock",
+    "uv.lock",
+    "yarn.lock",
+];
+
+const GENERATED_ENDINGS: &[&str] = &[
+    ".css.map",
+    ".designer.cs",
+    ".js.map",
+    ".min.css",
+    ".min.js",
+    ".pb.cc",
+    ".pb.go",
+    ".pb.h",
+    "_pb2.py",
+    "_pb2_grpc.py",
+];
+
+/// A mark of generated text counts only in this many first lines.
+const HEADER_LINES: usize = 5;
+
+/// In both methods, the attributes are those of the blamed commit, of `info/attributes` and of the
+/// user. Setting or unsetting one for a file overrules every other sign.
+impl TreeBlame<'_> {
+    /// Drops files with the attribute `linguist-vendored`, and those in folders such as `vendor`,
+    /// `third_party` and `node_modules`. Returns how many it dropped.
+    ///
+    /// # Errors
+    ///
+    /// If a tree or an attributes file cannot be read.
+    pub fn exclude_vendored(&mut self) -> Result<usize, Error> {
+        self.exclude("linguist-vendored", |_, path, _| {
+            let mut folders = path.rsplit_str("/").skip(1);
+            Ok(folders.any(|folder| VENDORED_FOLDERS.iter().any(|name| name.as_bytes() == folder)))
+        })
+    }
+
+    /// Drops files with the attribute `linguist-generated`, lock files, minified files, and those
+    /// whose first five lines say that they are generated. Returns how many it dropped.
+    ///
+    /// # Errors
+    ///
+    /// If a tree, an attributes file or a file cannot be read.
+    pub fn exclude_generated(&mut self) -> Result<usize, Error> {
+        self.exclude("linguist-generated", |reader, path, entry| {
+            let name = path.rsplit_str("/").next().unwrap_or(path);
+            if GENERATED_NAMES.iter().any(|known| known.as_bytes() == name)
+                || GENERATED_ENDINGS.iter().any(|ending| name.ends_with_str(ending))
+            {
+                return Ok(true);
+            }
+            match entry.mode.is_regular().then(|| reader.blob(entry.id)) {
+                None | Some(Err(Error::ObjectTooLarge { .. })) => Ok(false),
+                Some(text) => Ok(says_it_is_generated(&text?)),
+            }
+        })
+    }
+
+    fn exclude(
+        &mut self,
+        attribute: &str,
+        guess: impl Fn(&mut Reader<'_>, &[u8], Entry) -> Result<bool, Error>,
+    ) -> Result<usize, Error> {
+        let gix = self.repository.gix();
+        let mut reader = self.repository.store()?.reader();
+        let stack = gix.attributes_only(&self.attribute_files(&mut reader)?, Source::IdMapping);
+        let mut stack = stack.map_err(|error| Error::other("cannot read attributes", error))?;
+        let mut found = stack.selected_attribute_matches([attribute]);
+        let mut kept = Vec::new();
+        for (path, entry) in &self.files {
+            let context = || format!("cannot read the attributes of '{}'", path.as_bstr());
+            let place = stack.at_entry(path.as_bstr(), None);
+            place.map_err(|error| Error::other(context(), error))?.matching_attributes(&mut found);
+            let is_excluded = match found.iter_selected().next().map(|m| m.assignment.state) {
+                Some(StateRef::Set) => true,
+                Some(StateRef::Unset) => false,
+                Some(StateRef::Value(value)) => value.as_bstr() != "false",
+                Some(StateRef::Unspecified) | None => guess(&mut reader, path, *entry)?,
+            };
+            kept.extend((!is_excluded).then(|| (path.clone(), *entry)));
+        }
+        let before = std::mem::replace(&mut self.files, kept).len();
+        Ok(before - self.files.len())
+    }
+
+    /// An index of the commit's `.gitattributes` files, whether or not they are being blamed.
+    fn attribute_files(&self, reader: &mut Reader<'_>) -> Result<gix::index::State, Error> {
+        let tree = reader.tree_of(reader.commits().index(self.commit))?;
+        let mut index = gix::index::State::new(reader.hash_kind());
+        for (path, entry) in reader.files(tree)? {
+            if entry.mode.is_regular() && path.rsplit_str("/").next() == Some(b".gitattributes") {
+                let (stat, flags) = (Stat::default(), Flags::empty());
+                index.dangerously_push_entry(stat, entry.id.0, flags, Mode::FILE, path.as_bstr());
+            }
+        }
+        index.sort_entries();
+        Ok(index)
+    }
+}
+
+fn says_it_is_generated(text: &[u8]) -> bool {
+    let head = text[..text.len().min(2048)].lines().take(HEADER_LINES);
+    let head = head.collect::<Vec<_>>().join(&b' ').to_ascii_lowercase();
+    head.contains_str("@generated")
+        || head.contains_str("<auto-generated")
+        || (head.contains_str("generated") && head.contains_str("do not edit"))
+}
