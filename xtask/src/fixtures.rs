@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::tools::workspace;
+use crate::tools::{update_generated, workspace};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -139,17 +139,7 @@ fn sync<I: Input>(args: &Args) -> Result<bool> {
         serde_json::from_str(json.trim_start_matches('\u{feff}')).context(source.clone())?;
     let code = rustfmt(&generate(&fixture, &source)?)?;
 
-    let path = workspace().join(&target);
-    if fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(code.lines())) {
-        println!("{target}: {} cases, up to date", fixture.cases.len());
-    } else if args.check {
-        println!("{target}: stale");
-        return Ok(false);
-    } else {
-        fs::write(&path, code).context(target.clone())?;
-        println!("{target}: {} cases, written", fixture.cases.len());
-    }
-    Ok(true)
+    update_generated(&target, &code, args.check)
 }
 
 fn generate<I: Input>(fixture: &Fixture<I>, source: &str) -> Result<String> {

@@ -1,11 +1,13 @@
 //! Development tasks, run as `cargo xtask`.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod api;
 mod bench;
 mod fixtures;
 mod measure;
 mod merge_queries;
 mod origins;
+mod package;
 mod parity;
 mod reformat;
 mod tools;
@@ -22,6 +24,10 @@ enum Task {
     Parity(parity::Args),
     /// Time textmerge beside its peers on a repository
     Bench(bench::Args),
+    /// Write the snapshots of the public API
+    Api(api::Args),
+    /// Package the crates, then install and use them outside the checkout
+    Package,
     /// Score --ignore-format on a commit that ran a formatter
     Reformat(reformat::Args),
 }
@@ -31,6 +37,8 @@ fn main() -> anyhow::Result<()> {
         Task::Fixtures(args) => fixtures::run(&args),
         Task::Parity(args) => parity::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Api(args) => api::run(&args),
+        Task::Package => package::run(),
         Task::Reformat(args) => reformat::run(&args),
     }
 }

@@ -12,9 +12,35 @@ use anyhow::{Context, Result, ensure};
 /// The release of git whose answers are ours.
 const REFERENCE_VERSION: &str = "git version 2.56";
 
+/// The published crates, each after those that it depends on.
+pub(crate) const CRATES: [&str; 4] =
+    ["blame-core", "mergebase-core", "spanshift-core", "textmerge"];
+
 /// The top of the workspace.
 pub(crate) fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+/// Writes a generated file of the workspace, or if `check` is set only looks at it. Returns whether
+/// it now holds `text`.
+pub(crate) fn update_generated(name: &str, text: &str, check: bool) -> Result<bool> {
+    let path = workspace().join(name);
+    let old = std::fs::read_to_string(&path).unwrap_or_default();
+    if old.lines().eq(text.lines()) {
+        println!("{name}: up to date");
+    } else if check {
+        println!("{name}: stale");
+        for (sign, these, those) in [('-', &*old, text), ('+', text, &*old)] {
+            let those: std::collections::HashSet<_> = those.lines().collect();
+            let only = these.lines().filter(|line| !those.contains(line));
+            only.take(20).for_each(|line| println!("  {sign} {line}"));
+        }
+        return Ok(false);
+    } else {
+        std::fs::write(&path, text).with_context(|| name.to_owned())?;
+        println!("{name}: written");
+    }
+    Ok(true)
 }
 
 /// Cargo, to be run at the top of the workspace.
@@ -46,19 +72,23 @@ pub(crate) struct Tools {
 impl Tools {
     pub(crate) fn new(args: &Args) -> Result<Self> {
         let real = |path: &Path| path.canonicalize().with_context(|| path.display().to_string());
-        let tools = Self {
-            repo: real(&args.repo)?,
-            git: env::var_os("REF_GIT").map_or_else(|| "git".into(), PathBuf::from),
-            textmerge: args
-                .textmerge
-                .as_deref()
-                .map_or_else(|| build_release(&["--package=textmerge"]), real)?,
-        };
+        let repo = real(&args.repo)?;
+        let build = || build_release(&["--package=textmerge"]);
+        let tools = Self::installed(repo, args.textmerge.as_deref().map_or_else(build, real)?);
         let version = tools.git_text(["--version"])?;
         if !version.starts_with(REFERENCE_VERSION) {
             eprintln!("warning: {} is not {REFERENCE_VERSION}; set REF_GIT", version.trim());
         }
         Ok(tools)
+    }
+
+    /// Any release of git, beside this `textmerge`.
+    pub(crate) fn installed(repo: PathBuf, textmerge: PathBuf) -> Self {
+        Self {
+            repo,
+            git: env::var_os("REF_GIT").map_or_else(|| "git".into(), PathBuf::from),
+            textmerge,
+        }
     }
 
     /// Git, to be run in the repository.

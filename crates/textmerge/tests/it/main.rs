@@ -2,9 +2,11 @@
 
 mod blame_command;
 mod blame_engine;
+mod help;
 mod merge;
 mod merge_base;
 mod merge_file;
+mod report;
 mod repository;
 mod revision;
 mod support;

@@ -6,6 +6,7 @@ mod blame_tree;
 mod failure;
 mod globals;
 mod grammar;
+mod manual;
 mod merge_base;
 mod merge_file;
 mod merge_flags;
@@ -19,9 +20,16 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use failure::{Failure, Outcome};
 use globals::Globals;
 
+const EXAMPLES: &str = "\
+Examples:
+  textmerge blame README.md                   Who wrote each line
+  textmerge blame-tree                        Who wrote the whole repository
+  textmerge -C ../project merge-base main topic
+  textmerge help blame                        All about one command";
+
 /// Follow text through its history: blame, merge bases, merges and annotations.
 #[derive(Debug, Parser)]
-#[command(name = "textmerge", version, args_override_self = true)]
+#[command(name = "textmerge", version, args_override_self = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -38,6 +46,8 @@ enum Command {
     MergeBase(merge_base::Args),
     Shift(shift::Args),
     Track(track::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
@@ -49,6 +59,8 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
         Command::MergeBase(args) => merge_base::run(&globals, args),
         Command::Shift(args) => shift::run(&args),
         Command::Track(args) => track::run(&globals, &args),
+        Command::Completions(args) => manual::completions(Cli::command(), &args),
+        Command::Man(args) => manual::man(Cli::command(), &args),
     }
 }
 

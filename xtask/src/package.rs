@@ -1,0 +1,169 @@
+//! `cargo xtask package`: the crates as a user gets them, built and used outside the checkout.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::tools::{CRATES, Tools, cargo, stdout, workspace};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub(crate) fn run() -> Result<()> {
+    let metadata = stdout(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
+    let metadata: serde_json::Value = serde_json::from_slice(&metadata)?;
+    let target = metadata["target_directory"].as_str().context("cargo names no target folder")?;
+    let scratch = tempfile::tempdir()?;
+    let outside = Outside { folder: scratch.path(), target: Path::new(target) };
+
+    let mut package = cargo();
+    package.args(["package", "--locked", "--allow-dirty"]);
+    // Installing from the archives builds them, which is all that verifying would do.
+    succeed(package.arg("--no-verify").args(CRATES.map(|name| format!("--package={name}"))))?;
+    CRATES.iter().try_for_each(|name| outside.unpack(name))?;
+    CRATES[..3].iter().try_for_each(|core| outside.use_alone(core))?;
+    outside.try_out(&outside.install_from_packages()?)?;
+    outside.try_out(&outside.install_from_git()?)
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(status.success(), "{command:?}: {status}");
+    Ok(())
+}
+
+struct Outside<'a> {
+    folder: &'a Path,
+    /// The workspace's, so that dependencies are not built again.
+    target: &'a Path,
+}
+
+impl Outside<'_> {
+    fn unpacked(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}-{VERSION}"))
+    }
+
+    fn cargo(&self, directory: &Path) -> Command {
+        let mut command = cargo();
+        command.current_dir(directory).arg("--quiet").env("CARGO_TARGET_DIR", self.target);
+        command.env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
+        command
+    }
+
+    fn unpack(&self, name: &str) -> Result<()> {
+        let archive = self.target.join(format!("package/{name}-{VERSION}.crate"));
+        // With fresh times: by the archive's, cargo would take an earlier build for this one.
+        succeed(Command::new("tar").arg("-xmzf").arg(archive).current_dir(self.folder))?;
+        let read = |file| {
+            let text = fs::read_to_string(self.unpacked(name).join(file));
+            text.with_context(|| format!("{name} is packaged without {file}"))
+        };
+        ensure!(
+            read("LICENSE-MIT")?.contains("Permission is hereby granted"),
+            "{name}: no MIT text"
+        );
+        ensure!(read("LICENSE-APACHE")?.contains("Apache License"), "{name}: no Apache text");
+        ensure!(read("README.md")?.contains(name), "{name}: the README is another crate's");
+        let manifest = read("Cargo.toml")?;
+        for key in ["description", "license", "rust-version", "keywords", "categories"] {
+            ensure!(manifest.contains(&format!("\n{key} = ")), "{name} has no {key}");
+        }
+        Ok(())
+    }
+
+    /// Runs a core's example as a new project that depends on nothing else, then its own tests.
+    fn use_alone(&self, core: &str) -> Result<()> {
+        let project = self.folder.join(format!("uses-{core}"));
+        fs::create_dir_all(project.join("src"))?;
+        let manifest = format!(
+            "[package]\nname = \"uses-{core}\"\nedition = \"2024\"\n[workspace]\n\
+             [dependencies]\n{core} = {{ path = \"../{core}-{VERSION}\" }}\n"
+        );
+        fs::write(project.join("Cargo.toml"), manifest)?;
+        fs::copy(self.unpacked(core).join("Cargo.lock"), project.join("Cargo.lock"))?;
+        let example =
+            fs::read_dir(self.unpacked(core).join("examples")).into_iter().flatten().next();
+        let example = example.with_context(|| format!("{core} has no example"))??;
+        fs::copy(example.path(), project.join("src/main.rs"))?;
+
+        let tree = stdout(self.cargo(&project).args(["tree", "--prefix=none"]))?;
+        for dependency in String::from_utf8(tree)?.lines().filter_map(|l| l.split(' ').next()) {
+            let is_sibling = dependency != core && CRATES.contains(&dependency);
+            ensure!(!is_sibling && !dependency.starts_with("gix"), "{core} pulls in {dependency}");
+        }
+        let start = Instant::now();
+        ensure!(!stdout(self.cargo(&project).arg("run"))?.is_empty(), "the example is silent");
+        println!("{core}: a project on it alone built and ran in {:.1?}", start.elapsed());
+        stdout(self.cargo(&self.unpacked(core)).args(["test", "--test=seed"])).map(drop)
+    }
+
+    fn install_from_packages(&self) -> Result<PathBuf> {
+        // The cores' archives stand in for the registry, where this version may not be yet.
+        let package = self.unpacked("textmerge");
+        let mut manifest =
+            fs::read_to_string(package.join("Cargo.toml"))? + "\n[patch.crates-io]\n";
+        for core in &CRATES[..3] {
+            manifest += &format!("{core} = {{ path = \"../{core}-{VERSION}\" }}\n");
+        }
+        fs::write(package.join("Cargo.toml"), manifest)?;
+        succeed(self.cargo(&package).args(["update", "--workspace"]))?;
+        self.install("from-packages", &["--path", &package.to_string_lossy()])
+    }
+
+    /// Installs from a repository that holds the work tree as it is now, committed or not.
+    fn install_from_git(&self) -> Result<PathBuf> {
+        let clone = self.new_repository("clone", PathBuf::new())?;
+        commit_all(&clone, workspace())?;
+        let url = format!("file://{}", clone.repo.display());
+        self.install("from-git", &["--git", &url, "textmerge"])
+    }
+
+    fn install(&self, root: &str, source: &[&str]) -> Result<PathBuf> {
+        let root = self.folder.join(root);
+        let mut install = self.cargo(self.folder);
+        succeed(
+            install.args(["install", "--locked", "--debug", "--root"]).arg(&root).args(source),
+        )?;
+        Ok(root)
+    }
+
+    fn new_repository(&self, name: &str, textmerge: PathBuf) -> Result<Tools> {
+        let tools = Tools::installed(self.folder.join(name), textmerge);
+        fs::create_dir_all(&tools.repo)?;
+        tools.git_text(["init", "--quiet"])?;
+        Ok(tools)
+    }
+
+    /// Has the command under `root` do its main jobs in a new repository.
+    fn try_out(&self, root: &Path) -> Result<()> {
+        let way = root.file_name().unwrap_or_default().display();
+        let binary = root.join(format!("bin/textmerge{EXE_SUFFIX}"));
+        let tools = self.new_repository(&format!("{way}-work"), binary)?;
+        for text in ["one\ntwo\n", "one\n2\nthree\n"] {
+            fs::write(tools.repo.join("f"), text)?;
+            commit_all(&tools, &tools.repo)?;
+        }
+        for line in ["blame --line-porcelain HEAD -- f", "merge-base HEAD HEAD^"] {
+            let ours = stdout(tools.textmerge().args(line.split(' ')))?;
+            ensure!(
+                ours == stdout(tools.git().args(line.split(' ')))?,
+                "{way}: {line} is not git's"
+            );
+        }
+        let summary = String::from_utf8(stdout(tools.textmerge().arg("blame-tree"))?)?;
+        ensure!(summary.contains("3 lines in 1 file by 1 author"), "{way}: {summary}");
+        println!("textmerge: installed {way}, and works");
+        Ok(())
+    }
+}
+
+fn commit_all(tools: &Tools, work_tree: &Path) -> Result<()> {
+    let identity = ["-c", "user.name=xtask", "-c", "user.email=xtask@example.com"];
+    for args in [&["add", "--all"][..], &["commit", "--quiet", "--message=snapshot"]] {
+        stdout(tools.git().args(identity).arg("--work-tree").arg(work_tree).args(args))?;
+    }
+    Ok(())
+}
