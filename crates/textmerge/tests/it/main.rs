@@ -1,5 +1,6 @@
 //! Integration tests of the library and the command, one module a topic.
 
+mod anchor;
 mod blame_command;
 mod blame_engine;
 mod help;
@@ -9,4 +10,6 @@ mod merge_file;
 mod report;
 mod repository;
 mod revision;
+mod shift;
 mod support;
+mod track;

@@ -1,0 +1,255 @@
+//! Re-anchoring: named cases, and generated edits whose right answers are known.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use textmerge::anchor::{Alignment, Status, Status::*, reanchor};
+use textmerge::spanshift_core::{ByteOffset, Span};
+use unicode_segmentation::UnicodeSegmentation;
+
+fn span(bytes: Range<usize>) -> Span<ByteOffset> {
+    Span::between(ByteOffset(bytes.start), ByteOffset(bytes.end))
+}
+
+/// The span is between `«` and `»` in both texts.
+#[track_caller]
+fn check(old: &str, new: &str, status: Status) {
+    let plain = |text: &str| text.replace(['«', '»'], "");
+    let at = old.find('«').unwrap()..old.find('»').unwrap() - '«'.len_utf8();
+    let mut text = plain(new);
+    let placed = reanchor(&plain(old), &text, &[span(at)]).unwrap()[0];
+    text.insert(placed.span.end().0, '»');
+    text.insert(placed.span.start().0, '«');
+    assert_eq!((&*text, placed.status), (new, status));
+}
+
+#[test]
+fn line_ends_marks_and_normalization() {
+    check("a\r\nb\r\n«Paris»", "a\nb\n«Paris»", Kept);
+    check("«one\n»two\n", "«one\r\n»two\r\n", Edited);
+    check("«one»\ntwo\n", "«one»\r\ntwo\r\n", Kept);
+    check("«Paris» is big", "\u{feff}«Paris» is big", Kept);
+    check("\u{feff}«Paris» is big", "«Paris» is big", Kept);
+    check("un «café» noir", "un «cafe\u{301}» noir", Edited);
+    check("le re\u{301}«sume\u{301}» court", "le ré«sumé» court", Edited);
+    check("to «New York» now", "to «New\n  York» now", Edited);
+    check("the «“ﬁrst”» one", "the «\"first\"» one", Edited);
+}
+
+#[test]
+fn corrections_stay_inside_and_additions_outside() {
+    check("in «Pari» today", "in «Paris» today", Edited);
+    check("in «Paris» today", "in «Paris», today", Kept);
+    check("teh «Paris»", "Oh the «Paris»", Kept);
+    check("«Paris» won", "«Paris»'s team won", Kept);
+    check("I «dont» know", "I «don't» know", Edited);
+    check("we met in «Paris» once", "we met in«Paris» once", Kept);
+    check("we saw New«York» once", "we saw New «York» once", Kept);
+    check("an «exam-\nple» here", "an «example» here", Edited);
+    check("it is un«hapy» now", "it is un«happy» now", Edited);
+    check("met «John» Smith there", "met «Jane» Doe there", Edited);
+    check("let «count» = 0;", "let «line_count» = 0;", Edited);
+    check("Robin met «Robin»", "Robin met «Elisa»", Edited);
+    check("see «the old big book» now", "see «the old» now", Edited);
+}
+
+#[test]
+fn a_phrase_that_is_a_whole_item_grows_with_it() {
+    check("- «How parsers work»\n- Next\n", "- «2019: How parsers work»\n- Next\n", Edited);
+    check("- «New York»\n- Next\n", "- To «New York»\n- Next\n", Kept);
+    check("«How parsers work»\nNext\n", "On «How parsers work»\nNext\n", Kept);
+}
+
+#[test]
+fn scripts_without_spaces() {
+    check("我住在«北京»。", "我现在住在«北京»市。", Kept);
+    check("他在«北亰大学»读书。", "他在«北京大学»读书。", Edited);
+    check("我们在北方的«北京»见面。", "我们在«北京»见面。", Kept);
+    check("我们在«北方»的北京见面。", "我们在«»北京见面。", Deleted);
+    check("«東京»へ行く。京都は雨だった。", "京都は雨だった。«東京»へ行く。", Moved);
+    check("ฉันอยู่ที่«กรุงเทพ»วันนี้", "เขาอยู่ที่«กรุงเทพ»วันนี้", Kept);
+    check("나는 «서울»에서 산다", "나는 «서울»로 산다", Kept);
+}
+
+#[test]
+fn a_deleted_span_lands_on_no_lookalike() {
+    check("keep this «word» here", "keep this «»here", Deleted);
+    check("«Team A won».\nTeam B won.\n", "«»Team B won.\n", Deleted);
+    check("So. «Team» A won. Team B won.", "So. «»Team B won.", Deleted);
+    check("So. Team A won. «Team» B won. Yes", "So. «Team» B lost. Yes", Kept);
+    check("Ann saw Paris. Bob saw «Paris». End.", "Ann saw Paris. «»End.", Deleted);
+    check("all of «this»", "«»", Deleted);
+}
+
+#[test]
+fn moves_are_followed() {
+    check("«Ann» left.\nBob stayed home.\n", "Bob stayed home.\n«Ann» left.\n", Moved);
+    check("Ann left.\n«Bob» stayed home.\n", "«Bob» stayed home.\nAnn left.\n", Kept);
+    let long = "Nothing in this long and rather dull paragraph is touched by anyone at all.";
+    check(
+        &format!("Ann flew to «Pari» on Monday.\n\n{long}\n"),
+        &format!("{long}\n\nAnn flew to «Paris» on Monday.\n"),
+        Edited,
+    );
+}
+
+#[test]
+fn equally_good_places_are_ambiguous() {
+    check("Intro.\n«Call Ann».\nEnd.\n", "Intro.\n«Call Ann».\nCall Ann.\nEnd.\n", Ambiguous);
+    check("«Paris»", "«Paris» Paris", Ambiguous);
+    check("Ann saw «Paris». End.", "Bob saw Paris. Ann saw «Paris». End.", Kept);
+}
+
+#[test]
+fn empty_spans_follow_a_neighbour() {
+    check("one «»two", "zero one  «»two", Kept);
+    check("one«» two", "one«», two", Kept);
+    check("«»", "«»text", Kept);
+    check("a b\nc«» d\ne f\n", "a b\n«»e f\n", Deleted);
+}
+
+#[test]
+fn a_span_that_does_not_fit_is_an_error() {
+    let alignment = Alignment::new("é", "e").unwrap();
+    assert!(alignment.place(span(0..1)).is_err());
+    assert!(alignment.place(span(0..3)).is_err());
+}
+
+#[test]
+fn any_edit_gives_whole_graphemes_and_a_true_status() {
+    const PIECES: [&str; 22] = [
+        "a",
+        "b",
+        "the",
+        "Paris",
+        "Pari",
+        " ",
+        " ",
+        "\n",
+        "\r\n",
+        "\n\n",
+        ". ",
+        "- ",
+        "_",
+        "é",
+        "\u{301}",
+        "語",
+        "。",
+        "👨\u{200d}👩",
+        "🇫",
+        "\u{feff}",
+        "\u{200b}",
+        "(",
+    ];
+    for mut rng in (0..1500).map(Rng::with_seed) {
+        let mut pieces: Vec<_> =
+            (0..rng.usize(..60)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect();
+        let old = pieces.concat();
+        for _ in 0..rng.usize(1..6) {
+            let start = rng.usize(..=pieces.len());
+            let mut cut: Vec<_> =
+                pieces.drain(start..pieces.len().min(start + rng.usize(..8))).collect();
+            if rng.bool() {
+                cut = vec![PIECES[rng.usize(..PIECES.len())]; rng.usize(..3)];
+            }
+            let at = if rng.bool() { start } else { rng.usize(..=pieces.len()) };
+            pieces.splice(at..at, cut);
+        }
+        let new = pieces.concat();
+        let bounds = |text: &str| -> Vec<_> {
+            text.grapheme_indices(true).map(|(at, _)| at).chain([text.len()]).collect()
+        };
+        let (from, to, alignment) =
+            (bounds(&old), bounds(&new), Alignment::new(&old, &new).unwrap());
+        for _ in 0..30 {
+            let first = rng.usize(..from.len());
+            let bytes = from[first]..from[(first + rng.usize(..12)).min(from.len() - 1)];
+            let placed = alignment.place(span(bytes.clone())).unwrap();
+            let (found, case) = (placed.span.range(), (&old, &new, &bytes, placed));
+            assert!(to.contains(&found.start) && to.contains(&found.end), "{case:?}");
+            match placed.status {
+                Kept | Moved => assert_eq!(old[bytes.clone()], new[found], "{case:?}"),
+                Edited => assert_ne!(old[bytes.clone()], new[found], "{case:?}"),
+                Ambiguous => {}
+                Deleted => assert!(found.is_empty(), "{case:?}"),
+            }
+            // Spans that split a grapheme are placed too, on whole code points.
+            let chars = [rng.usize(..=old.len()), rng.usize(..=old.len())]
+                .map(|at| ByteOffset(old.floor_char_boundary(at)));
+            alignment.place(Span::between(chars[0], chars[1])).unwrap();
+        }
+    }
+}
+
+/// Paragraphs of `words` are moved, deleted, corrected and re-wrapped. Returns the share of words
+/// that are placed where they went.
+fn share_followed(mut rng: Rng, words: &[String], space: &str, stop: &str) -> f64 {
+    let (mut old, mut paragraphs) = (String::new(), Vec::new());
+    for _ in 0..80 {
+        let mut paragraph = Vec::new();
+        for _ in 0..rng.usize(8..40) {
+            let word = &words[(words.len() as f64).powf(rng.f64()) as usize - 1];
+            paragraph.push(old.len()..old.len() + word.len());
+            old.extend([word, space]);
+        }
+        old.extend([stop, "\n\n"]);
+        paragraphs.push(paragraph);
+    }
+    let mut expected = Vec::new();
+    for _ in 0..6 {
+        expected.extend(
+            paragraphs.remove(rng.usize(..paragraphs.len())).into_iter().map(|word| (word, None)),
+        );
+        let moved = paragraphs.remove(rng.usize(..paragraphs.len()));
+        paragraphs.insert(rng.usize(..paragraphs.len()), moved);
+    }
+    let mut new = String::new();
+    for paragraph in paragraphs {
+        for word in paragraph {
+            let mut letters: Vec<_> = old[word.clone()].chars().collect();
+            if rng.u8(..20) == 0 {
+                let at = rng.usize(..letters.len());
+                letters[at] = words[rng.usize(..words.len())].chars().next().unwrap();
+            }
+            let start = new.len();
+            new.extend(letters);
+            expected.push((word, Some(start..new.len())));
+            new.push_str(if rng.u8(..9) == 0 { "\r\n" } else { space });
+        }
+        new.extend([stop, "\r\n\r\n"]);
+    }
+    let alignment = Alignment::new(&old, &new).unwrap();
+    let is_right = |(word, place): &&(Range<usize>, Option<Range<usize>>)| {
+        let placed = alignment.place(span(word.clone())).unwrap();
+        (placed.status != Deleted).then_some(placed.span.range()) == *place
+    };
+    expected.iter().filter(is_right).count() as f64 / expected.len() as f64
+}
+
+#[test]
+fn words_are_followed_through_mixed_edits() {
+    for mut rng in (0..3).map(Rng::with_seed) {
+        let mut words = |letters: std::ops::RangeInclusive<char>,
+                         len: Range<usize>|
+         -> Vec<String> {
+            (0..3000)
+                .map(|_| (0..rng.usize(len.clone())).map(|_| rng.char(letters.clone())).collect())
+                .collect()
+        };
+        let (latin, han) = (words('a'..='z', 4..9), words('一'..='嘀', 2..4));
+        let shares =
+            [share_followed(rng.fork(), &latin, " ", "."), share_followed(rng, &han, "", "。")];
+        assert!(shares.iter().all(|&share| share > 0.99), "{shares:?}");
+    }
+}
+
+#[test]
+fn text_that_repeats_itself_is_aligned_in_order() {
+    let block = "alpha beta gamma.\ndelta epsilon.\n";
+    let (before, after) = (block.repeat(500), block.repeat(700));
+    let new = format!("Start.\n{before}alpha beta gamma.\ndelta zeta epsilon.\n{after}End.\n");
+    let old = format!("{before}{block}{after}");
+    let at = before.len() + block.find("epsilon").unwrap();
+    let placed = reanchor(&old, &new, &[span(at..at + 7)]).unwrap()[0];
+    assert_eq!(placed.span.start().0, at + "Start.\n".len() + "zeta ".len());
+}
