@@ -1,5 +1,9 @@
 //! Histogram diff: match the common run that holds the rarest token, and repeat on each side of
 //! it. An area whose shared tokens are all frequent is left to Myers.
+//!
+//! Of equally good runs the first wins, so evenly spaced edits peel one run at a time off the top,
+//! and git, which indexes and scans the rest anew each time, takes quadratic time. Here the rest
+//! keeps its index, and a scan stops at a run that nothing can beat.
 
 use super::myers::Myers;
 use super::{Hunk, Token, common_prefix, common_suffix};
@@ -10,7 +14,7 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
 pub(super) struct Histogram {
-    /// By token, for the old side of the current area; all default between areas.
+    /// By token, for the old side of the current area; all counts are 0 between areas.
     occurrences: Vec<Occurrences>,
     /// By old position: the next position of the same token.
     next: Vec<u32>,
@@ -20,6 +24,12 @@ pub(super) struct Histogram {
 struct Occurrences {
     count: u32,
     first: u32,
+}
+
+/// A part of both sides, and a length that no common run within it exceeds.
+struct Area {
+    part: Hunk,
+    longest: usize,
 }
 
 impl Histogram {
@@ -33,39 +43,49 @@ impl Histogram {
         let tokens = old.iter().chain(new).max().map_or(0, |&largest| largest as usize + 1);
         self.occurrences.resize(tokens.max(self.occurrences.len()), Occurrences::default());
         self.next.resize(old.len(), NONE);
-        let mut areas = vec![Hunk::whole(old, new)];
-        while let Some(area) = areas.pop() {
-            if area.is_one_sided() {
-                area.append_to(out);
-                continue;
+        let mut areas = vec![Area { part: Hunk::whole(old, new), longest: usize::MAX }];
+        let mut found = Vec::new();
+        while let Some(mut area) = areas.pop() {
+            self.index(old, &area.part);
+            while let Some(run) = self.best_run(old, new, &mut area) {
+                let Area { part, longest } = &mut area;
+                let above =
+                    Hunk { old: part.old.start..run.old.start, new: part.new.start..run.new.start };
+                areas.push(Area { part: above, longest: *longest });
+                self.forget(old, part.old.start, run.old.end);
+                (part.old.start, part.new.start) = (run.old.end, run.new.end);
             }
-            let (old_part, new_part) = area.slices(old, new);
-            self.index(old_part);
-            let run = self.best_run(old_part, new_part);
-            old_part.iter().for_each(|&token| self.occurrences[token as usize].count = 0);
-            match run.map(|run| run.within(&area)) {
-                Some(Hunk { old, new }) => {
-                    areas.push(Hunk { old: old.end..area.old.end, new: new.end..area.new.end });
-                    areas.push(Hunk {
-                        old: area.old.start..old.start,
-                        new: area.new.start..new.start,
-                    });
-                }
-                None => myers.diff(old, new, &area, out),
-            }
+            self.forget(old, area.part.old.start, area.part.old.end);
+            myers.diff(old, new, &area.part, &mut found);
+            out.append(&mut found);
+        }
+        out.sort_unstable_by_key(|hunk| hunk.old.start);
+    }
+
+    fn index(&mut self, old: &[Token], area: &Hunk) {
+        for at in area.old.clone().rev() {
+            let entry = &mut self.occurrences[old[at as usize] as usize];
+            self.next[at as usize] = if entry.count == 0 { NONE } else { entry.first };
+            *entry = Occurrences { count: entry.count + 1, first: at };
         }
     }
 
-    fn index(&mut self, old: &[Token]) {
-        for (at, &token) in old.iter().enumerate().rev() {
-            let entry = &mut self.occurrences[token as usize];
-            self.next[at] = if entry.count == 0 { NONE } else { entry.first };
-            *entry = Occurrences { count: entry.count + 1, first: at as u32 };
+    /// Drops the first positions of the area, `start..end`, from the index.
+    fn forget(&mut self, old: &[Token], start: u32, end: u32) {
+        for at in start as usize..end as usize {
+            let entry = &mut self.occurrences[old[at] as usize];
+            *entry = Occurrences { count: entry.count - 1, first: self.next[at] };
         }
     }
 
-    fn best_run(&self, old: &[Token], new: &[Token]) -> Option<Hunk> {
-        let count = |token: &Token| self.occurrences[*token as usize].count;
+    fn count(&self, token: &Token) -> u32 {
+        self.occurrences[*token as usize].count
+    }
+
+    /// The run that git picks: a later one wins by being longer, or by having a rarer token.
+    fn best_run(&self, old: &[Token], new: &[Token], area: &mut Area) -> Option<Hunk> {
+        let (old, new) = area.part.slices(old, new);
+        let offset = area.part.old.start as usize;
         let (mut best, mut best_len, mut best_count) = (None, 1, MAX_COUNT + 1);
         let mut y = 0;
         while y < new.len() {
@@ -73,22 +93,35 @@ impl Histogram {
             let mut next_y = y + 1;
             let mut x = if (1..=best_count).contains(&seed.count) { seed.first } else { NONE };
             while x != NONE {
-                let at = x as usize;
+                let at = x as usize - offset;
                 let up = common_suffix(&old[..at], &new[..y]);
                 let down = common_prefix(&old[at..], &new[y..]);
-                let rarest = old[at - up..at + down].iter().map(count).min().unwrap_or(NONE);
+                let rarest = old[at - up..at + down].iter().map(|t| self.count(t)).min()?;
                 if up + down > best_len || rarest < best_count {
                     let range = |from: usize| (from - up) as u32..(from + down) as u32;
-                    best = Some(Hunk { old: range(at), new: range(y) });
+                    best = Some(Hunk { old: range(at), new: range(y) }.within(&area.part));
                     (best_len, best_count) = (up + down, rarest);
                 }
                 next_y = next_y.max(y + down);
-                while (x as usize) < at + down {
+                while x != NONE && (x as usize) < offset + at + down {
                     x = self.next[x as usize];
                 }
             }
+            if best_count == 1 && best_len >= area.longest {
+                return best;
+            }
             y = next_y;
         }
+        if best_count == 1 {
+            // Every run with a unique token was seen. Any other has only repeated ones.
+            let unseen = self.longest_repeated(old).min(self.longest_repeated(new));
+            area.longest = area.longest.min(best_len.max(unseen));
+        }
         best.filter(|_| best_count <= MAX_COUNT)
+    }
+
+    /// The longest stretch of `tokens` that the old side has more than once each.
+    fn longest_repeated(&self, tokens: &[Token]) -> usize {
+        tokens.split(|token| self.count(token) < 2).map(<[Token]>::len).max().unwrap_or(0)
     }
 }

@@ -86,11 +86,6 @@ impl Interner {
             }
         }
     }
-
-    /// The token of each of `lines`.
-    pub(crate) fn intern_all<'a>(&mut self, lines: impl Iterator<Item = &'a [u8]>) -> Vec<Token> {
-        lines.map(|line| self.intern(line)).collect()
-    }
 }
 
 /// The table reads both ends of a hash.

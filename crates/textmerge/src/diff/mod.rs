@@ -6,7 +6,6 @@
 // The pipeline: `lines` and `intern` turn text into tokens. One of `myers` (after `prune`),
 // `minimal`, `patience` and `histogram` finds hunks. `slide` settles those that could stand in
 // several places, asking `indent` where nothing else decides. `differ` runs the stages.
-#![allow(dead_code, unused_imports)]
 
 mod algorithm;
 mod differ;

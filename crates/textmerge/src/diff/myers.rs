@@ -1,7 +1,7 @@
 //! Git's default diff: trim the common ends, prune, search, and put the pruned tokens back.
 //!
 //! gix-imara-diff has the same stages, but it gives up on a costly search at other points than
-//! git, and it counts and flags every line on every call. See `docs/performance.md`.
+//! git, and it counts and flags every line on every call.
 
 use std::ops::Range;
 

@@ -169,17 +169,28 @@ impl<'a, const BACKWARD: bool> Frontier<'a, BACKWARD> {
     }
 
     /// How many tokens match from `(x, y)` on, which may lie outside the area.
+    ///
+    /// In a costly search most runs are short and of no predictable length, so the first few
+    /// tokens are compared at once, without a branch.
     #[inline]
     fn run_from(old: &[Token], new: &[Token], x: usize, y: usize) -> usize {
         if x >= old.len() || y >= new.len() {
-            0
-        } else if BACKWARD {
+            return 0;
+        }
+        let pack = |four: &[Token; 4]| four.iter().rfold(0, |all, &t| all << 32 | u128::from(t));
+        let differences = |pair: Option<(&_, &_)>| pair.map_or(0, |(a, b)| pack(a) ^ pack(b));
+        if BACKWARD {
             let (old, new) = (&old[..old.len() - x], &new[..new.len() - y]);
-            if old.last() == new.last() { common_suffix(old, new) } else { 0 }
-        } else if old[x] == new[y] {
-            common_prefix(&old[x..], &new[y..])
+            match differences(old.last_chunk().zip(new.last_chunk())) {
+                0 => common_suffix(old, new),
+                bits => bits.leading_zeros() as usize / 32,
+            }
         } else {
-            0
+            let (old, new) = (&old[x..], &new[y..]);
+            match differences(old.first_chunk().zip(new.first_chunk())) {
+                0 => common_prefix(old, new),
+                bits => bits.trailing_zeros() as usize / 32,
+            }
         }
     }
 

@@ -6,8 +6,9 @@ use std::path::Path;
 use std::process::Command;
 
 use fastrand::Rng;
+use gix_imara_diff as imara;
 
-use super::{Algorithm, Hunk, TextOptions, Whitespace, diff_texts};
+use super::{Algorithm, Differ, Hunk, TextOptions, Token, Whitespace, diff_texts};
 
 type Pair = [Vec<u8>; 2];
 
@@ -154,4 +155,55 @@ fn algorithms_are_read_by_the_names_of_git() {
     assert_eq!("Patience".parse(), Ok(Algorithm::Patience));
     assert_eq!("default".parse(), Ok(Algorithm::Myers));
     assert!("fast".parse::<Algorithm>().unwrap_err().to_string().contains("'fast'"));
+}
+
+/// Evenly spaced edits, which is where the histogram diff stops its scans early.
+#[test]
+fn periodic_edits_get_the_hunks_of_git() {
+    let mut rng = Rng::with_seed(3);
+    let pairs: Vec<Pair> = (0..200)
+        .map(|_| {
+            let (distinct, period) = ([30, 150, 100_000][rng.usize(0..3)], rng.usize(2..7));
+            let old: Vec<String> = (0..200).map(|_| line(&mut rng, distinct)).collect();
+            let mut new = old.clone();
+            new.iter_mut().step_by(period).for_each(|it| *it = line(&mut rng, 4 * distinct));
+            new.rotate_left(if rng.bool() { 0 } else { rng.usize(0..200) });
+            [old, new].map(|lines| lines.concat().into_bytes())
+        })
+        .collect();
+    let options = |algorithm| TextOptions { algorithm, ..TextOptions::default() };
+    assert_same_as_git(&pairs, algorithms().into_iter().map(options));
+}
+
+/// In quadratic time, this would take hours.
+#[test]
+fn every_second_token_of_a_long_text_can_change() {
+    const LEN: u32 = 200_000;
+    let old: Vec<Token> = (0..LEN).collect();
+    let new: Vec<Token> = (0..LEN).map(|at| at + at % 2 * LEN).collect();
+    let odd = (1..LEN).step_by(2).map(|at| Hunk { old: at..at + 1, new: at..at + 1 });
+    for algorithm in Algorithm::ALL {
+        assert!(Differ::default().diff(&old, &new, algorithm).iter().cloned().eq(odd.clone()));
+    }
+}
+
+/// gix-imara-diff counts every token and flags every line, and is git's Myers on cheap searches.
+/// One differ serves all pairs, so whatever a call leaves behind would show.
+#[test]
+fn a_reused_differ_agrees_with_a_plain_myers() {
+    let mut rng = Rng::with_seed(4);
+    let mut differ = Differ::default();
+    for _ in 0..1500 {
+        let (len, distinct) = (rng.usize(0..300), 1 << rng.u32(1..12));
+        let size = 1 << rng.u32(0..7);
+        let [old, new] = pair(&mut rng, len, distinct, 6, size);
+        let input = imara::InternedInput::new(&old[..], &new[..]);
+        let mut plain = imara::Diff::compute(imara::Algorithm::Myers, &input);
+        plain.postprocess_no_heuristic(&input);
+        let expected = plain.hunks().map(|hunk| Hunk { old: hunk.before, new: hunk.after });
+        let [old, new] = [&input.before, &input.after]
+            .map(|side| side.iter().map(|token| token.0).collect::<Vec<_>>());
+        differ.diff(&new, &old, Algorithm::ALL[rng.usize(0..4)]);
+        assert_eq!(differ.diff(&old, &new, Algorithm::Myers), expected.collect::<Vec<_>>());
+    }
 }

@@ -158,7 +158,8 @@ mod tests {
                 }
                 let new = Tokenized::new(Arc::new(bytes), Some(&old), &mut interner);
                 assert!(new.lines().iter().eq(split_lines(&new.bytes)));
-                assert_eq!(new.tokens, interner.intern_all(split_lines(&new.bytes)));
+                let hashed = split_lines(&new.bytes).map(|line| interner.intern(line));
+                assert_eq!(new.tokens, hashed.collect::<Vec<_>>());
                 let hunks = old.diff(&new, 0..new.len(), options, &mut Differ::default()).to_vec();
                 assert_eq!(hunks, diff_texts(&old.bytes, &new.bytes, options));
                 old = new;
