@@ -7,6 +7,7 @@ pub use spanshift_core;
 pub mod anchor;
 mod atomic;
 pub mod diff;
+pub mod document;
 pub mod formats;
 #[cfg(feature = "git")]
 pub mod git;

@@ -72,9 +72,9 @@ impl Histogram {
 
     /// Drops the first positions of the area, `start..end`, from the index.
     fn forget(&mut self, old: &[Token], start: u32, end: u32) {
-        for at in start as usize..end as usize {
-            let entry = &mut self.occurrences[old[at] as usize];
-            *entry = Occurrences { count: entry.count - 1, first: self.next[at] };
+        for at in start..end {
+            let entry = &mut self.occurrences[old[at as usize] as usize];
+            *entry = Occurrences { count: entry.count - 1, first: self.next[at as usize] };
         }
     }
 

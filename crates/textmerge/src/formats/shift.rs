@@ -53,6 +53,20 @@ pub fn shift(old: &str, new: &str, spans: &[u8], options: &ShiftOptions) -> Resu
     File::parse(&text, options)?.shift(old, new)
 }
 
+/// Does what [`shift`] does with the annotation file at `spans`, or standard input for `-`.
+///
+/// # Errors
+///
+/// As for [`shift`], and if the file cannot be read.
+pub fn shift_file(
+    old: &str,
+    new: &str,
+    spans: &Path,
+    options: &ShiftOptions,
+) -> Result<Shifted, Error> {
+    with_file(spans, |spans| shift(old, new, spans, options))
+}
+
 /// Gives the documents that `spans` embeds their corrected texts, and moves their annotations.
 ///
 /// # Errors

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use bstr::{BString, ByteSlice};
 
 use super::Error;
+use crate::diff::Algorithm;
 use crate::merge::Style;
 
 /// The settings in force, from [`Repository::config`](super::Repository::config) or
@@ -87,6 +88,12 @@ impl Config {
             _ => Err(self.invalid(KEY, "conflict style")),
         };
         self.bytes(KEY).map(style).transpose()
+    }
+
+    pub(super) fn diff_algorithm(&self) -> Result<Option<Algorithm>, Error> {
+        const KEY: &str = "diff.algorithm";
+        let parse = |name: String| name.parse().map_err(|_| self.invalid(KEY, "algorithm"));
+        self.string(KEY).map(parse).transpose()
     }
 
     fn invalid(&self, key: &str, expected: &'static str) -> Error {

@@ -191,6 +191,13 @@ pub enum Error {
     #[error("this operation must be run in a work tree")]
     NoWorkTree,
 
+    /// A path that should hold text is a submodule.
+    #[error("'{}' is a submodule, which has no text to merge", bstr::BStr::new(path))]
+    Submodule {
+        /// The path, from the top of the tree.
+        path: Vec<u8>,
+    },
+
     /// A file or directory could not be read.
     #[error("cannot read '{}'", path.display())]
     Io {

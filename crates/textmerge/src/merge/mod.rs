@@ -2,7 +2,7 @@
 //!
 //! [`Merge`] divides three texts into [`Region`]s, and [`Merge::render`] writes those out, with
 //! conflict markers or without. To merge two revisions of a history, and keep their authors and
-//! annotations, see `document`.
+//! annotations, see [`document`](crate::document).
 //!
 //! ```
 //! use textmerge::merge::{Merge, MergeOptions, RegionKind, RenderOptions};
@@ -23,14 +23,18 @@
 
 mod chunk;
 mod error;
+mod inherit;
 mod options;
+mod recursive;
 mod refine;
 mod render;
 mod three_way;
 mod words;
 
 pub use error::{Error, Input};
+pub(crate) use inherit::{Parent, inherit};
 pub use options::{Favor, MergeOptions, RenderOptions, Style};
+pub(crate) use recursive::{Lineage, Settings, base_label, virtual_base};
 pub use render::{Conflict, Rendered};
 pub use three_way::{Excerpt, Merge, Region, RegionKind};
 

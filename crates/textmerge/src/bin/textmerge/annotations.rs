@@ -15,10 +15,20 @@ const STATUSES: [Status; 5] =
     [Status::Kept, Status::Moved, Status::Edited, Status::Ambiguous, Status::Deleted];
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum UnitName {
+pub(crate) enum UnitName {
     Char,
     Byte,
     Utf16,
+}
+
+impl From<UnitName> for Unit {
+    fn from(name: UnitName) -> Self {
+        match name {
+            UnitName::Char => Self::Char,
+            UnitName::Byte => Self::Byte,
+            UnitName::Utf16 => Self::Utf16,
+        }
+    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -50,11 +60,7 @@ pub(crate) struct SpanArgs {
 
 impl SpanArgs {
     pub(crate) fn options(&self) -> ShiftOptions {
-        let unit = self.unit.map(|unit| match unit {
-            UnitName::Char => Unit::Char,
-            UnitName::Byte => Unit::Byte,
-            UnitName::Utf16 => Unit::Utf16,
-        });
+        let unit = self.unit.map(Unit::from);
         ShiftOptions::default().unit(unit).format(self.format).review(self.show || self.strict)
     }
 
@@ -121,12 +127,9 @@ impl<'a> Report<'a> {
         // A closed standard error is no reason to leave the work undone.
         let say = |text: &str| _ = io::stderr().write_all(text.as_bytes());
         say(&self.review);
-        let counts = STATUSES.into_iter().zip(self.counts).filter(|&(_, count)| count > 0);
-        let doubtful = counts.clone().any(|(status, _)| status >= Status::Ambiguous);
-        let counts: Vec<_> = counts.map(|(status, count)| format!("{count} {status}")).collect();
-        let total = counted(self.counts.iter().sum(), "span");
-        let summary =
-            if counts.is_empty() { total } else { format!("{total}: {}", counts.join(", ")) };
+        let count = |status| self.counts[status as usize];
+        let doubtful = count(Status::Ambiguous) + count(Status::Deleted) > 0;
+        let summary = summary(count);
         if self.args.strict && doubtful {
             return Err(Failure::error(
                 1,
@@ -141,6 +144,14 @@ impl<'a> Report<'a> {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// A line such as `3 spans: 2 kept, 1 edited`.
+pub(crate) fn summary(count: impl Fn(Status) -> usize) -> String {
+    let total = counted(STATUSES.into_iter().map(&count).sum(), "span");
+    let found = STATUSES.into_iter().filter(|&status| count(status) > 0);
+    let counts: Vec<_> = found.map(|status| format!("{} {status}", count(status))).collect();
+    if counts.is_empty() { total } else { format!("{total}: {}", counts.join(", ")) }
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -7,6 +7,7 @@ mod failure;
 mod globals;
 mod grammar;
 mod manual;
+mod merge;
 mod merge_base;
 mod merge_file;
 mod merge_flags;
@@ -43,6 +44,7 @@ enum Command {
     Blame(Box<blame::Args>),
     BlameTree(Box<blame_tree::Args>),
     MergeFile(merge_file::Args),
+    Merge(merge::Args),
     MergeBase(merge_base::Args),
     Shift(shift::Args),
     Track(track::Args),
@@ -55,7 +57,8 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     match command {
         Command::BlameTree(args) => blame_tree::run(&globals, &args),
         Command::Blame(args) => blame::run(&globals, &args),
-        Command::MergeFile(args) => merge_file::run(&args, &globals),
+        Command::MergeFile(args) => merge_file::run(&globals, &args),
+        Command::Merge(args) => merge::run(&globals, &args),
         Command::MergeBase(args) => merge_base::run(&globals, args),
         Command::Shift(args) => shift::run(&args),
         Command::Track(args) => track::run(&globals, &args),

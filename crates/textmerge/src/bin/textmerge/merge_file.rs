@@ -4,7 +4,6 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::process::ExitCode;
 
 use bstr::ByteVec;
 use textmerge::git::Repository;
@@ -12,7 +11,7 @@ use textmerge::merge::{self, MAX_TEXT_LEN, Merge, RenderOptions};
 
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
-use crate::merge_flags::{INPUTS, MergeFlags};
+use crate::merge_flags::{INPUTS, MergeFlags, conflict_status};
 
 const EXAMPLES: &str = "\
 Exit status: the number of conflicts, at most 127; 128 or more for an error.
@@ -56,7 +55,7 @@ pub(crate) struct Args {
     flags: MergeFlags,
 }
 
-pub(crate) fn run(args: &Args, globals: &Globals) -> Outcome {
+pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let names = [&args.our_name, &args.base_name, &args.their_name];
     let mut options = RenderOptions::default();
     for (input, name) in INPUTS.into_iter().zip(names) {
@@ -87,7 +86,7 @@ fn merge(args: &Args, names: [&OsString; 3], render: &RenderOptions, globals: &G
             failure(format_args!("Could not write to {}: {error}", names[0].display()))
         })?,
     }
-    Ok(ExitCode::from(merged.conflicts.len().min(127) as u8))
+    Ok(conflict_status(merged.conflicts.len()))
 }
 
 /// The status of this command's errors is 255, which no count of conflicts reaches.

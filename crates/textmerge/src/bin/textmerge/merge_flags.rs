@@ -1,6 +1,7 @@
 //! The options that `merge-file` and `merge` share, which are `git merge-file`'s and `--words`.
 
 use std::ffi::OsString;
+use std::process::ExitCode;
 
 use bstr::ByteVec;
 use textmerge::diff::Algorithm;
@@ -104,6 +105,11 @@ impl MergeFlags {
     pub(crate) fn hush(&self, failure: Failure) -> Failure {
         if self.quiet { failure.silenced() } else { failure }
     }
+}
+
+/// The exit status that counts conflicts. Those from 128 up are left for errors.
+pub(crate) fn conflict_status(conflicts: usize) -> ExitCode {
+    ExitCode::from(conflicts.min(127) as u8)
 }
 
 fn chosen<T>(flags: impl IntoIterator<Item = (bool, T)>) -> impl Iterator<Item = T> {

@@ -24,7 +24,7 @@ pub struct BlameOptions {
     pub(super) first_parent: bool,
     pub(super) follow_renames: bool,
     pub(super) show_root: bool,
-    pub(super) diff: TextOptions,
+    pub(in crate::git) diff: TextOptions,
     pub(super) moves: Option<u32>,
     pub(super) copies: Option<(CopyScope, u32)>,
     pub(super) ignored: BTreeSet<ObjectId>,

@@ -14,14 +14,8 @@ impl BlameOptions {
     ///
     /// [`Error::InvalidConfig`] for a bad value.
     pub fn from_config(config: &Config) -> Result<Self, Error> {
-        const KEY: &str = "diff.algorithm";
-        let parse = |value: String| {
-            let invalid =
-                |value| Error::InvalidConfig { key: KEY.into(), value, expected: "algorithm" };
-            value.parse().map_err(|_| invalid(value))
-        };
         Ok(Self::default()
-            .algorithm(config.string(KEY).map(parse).transpose()?.unwrap_or_default())
+            .algorithm(config.diff_algorithm()?.unwrap_or_default())
             .indent_heuristic(config.boolean("diff.indentHeuristic")?.unwrap_or(true))
             .show_root(config.boolean("blame.showRoot")?.unwrap_or(false)))
     }

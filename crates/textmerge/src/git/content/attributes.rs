@@ -16,6 +16,14 @@ use crate::git::{Error, Repository};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
+/// What a path has for one attribute: `name`, `-name`, `name=value` or nothing.
+pub(in crate::git) enum Attribute {
+    Set,
+    Unset,
+    Value(BString),
+    Unspecified,
+}
+
 /// The attributes of the work tree and the index, which git applies to every revision.
 pub(in crate::git) struct Attributes {
     gix: gix::Repository,
@@ -57,16 +65,25 @@ impl Attributes {
 
     /// The name in the `diff` attribute: `default` without one, and `None` for `diff` or `-diff`.
     pub(in crate::git) fn diff_driver(&mut self, path: &[u8]) -> Result<Option<BString>, Error> {
-        let mut found = self.stack.selected_attribute_matches(["diff"]);
+        Ok(match self.get(path, "diff")? {
+            Attribute::Value(name) => Some(name),
+            Attribute::Set | Attribute::Unset => None,
+            Attribute::Unspecified => Some("default".into()),
+        })
+    }
+
+    pub(in crate::git) fn get(&mut self, path: &[u8], name: &str) -> Result<Attribute, Error> {
+        let mut found = self.stack.selected_attribute_matches([name]);
         self.stack
             .at_entry(path.as_bstr(), None, &self.gix.objects)
             .map_err(|error| Error::io(path.to_path_lossy(), error))?
             .matching_attributes(&mut found);
         let state = found.iter_selected().next().map(|found| found.assignment.state);
         Ok(match state {
-            Some(StateRef::Value(name)) => Some(name.as_bstr().to_owned()),
-            Some(StateRef::Set | StateRef::Unset) => None,
-            Some(StateRef::Unspecified) | None => Some("default".into()),
+            Some(StateRef::Value(value)) => Attribute::Value(value.as_bstr().to_owned()),
+            Some(StateRef::Set) => Attribute::Set,
+            Some(StateRef::Unset) => Attribute::Unset,
+            Some(StateRef::Unspecified) | None => Attribute::Unspecified,
         })
     }
 

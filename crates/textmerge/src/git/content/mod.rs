@@ -4,6 +4,6 @@ mod attributes;
 mod textconv;
 mod uncommitted;
 
-pub(super) use attributes::Attributes;
+pub(super) use attributes::{Attribute, Attributes};
 pub(super) use textconv::Textconv;
 pub use uncommitted::Contents;

@@ -27,7 +27,7 @@ pub(crate) use cache::Cache;
 pub(crate) use commits::{CommitIndex, Commits};
 pub(crate) use overrides::{Grafts, parse_grafts};
 pub(crate) use reader::{Bytes, Object, Reader};
-pub(crate) use renames::RenameSources;
+pub(crate) use renames::{RenameSources, file_name};
 pub(crate) use tree::{Entry, Mode};
 pub(crate) use tree_diff::Difference;
 

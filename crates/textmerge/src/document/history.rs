@@ -1,0 +1,192 @@
+//! Revisions by their ids.
+
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use blame_core::{LineNumber, Pairing};
+use mergebase_core::Walker;
+use smallvec::SmallVec;
+
+use super::Error;
+use super::store::{Index, Label, Store};
+use crate::merge::MAX_TEXT_LEN;
+
+/// The revisions of one document. See the [module](super) for an example.
+///
+/// An id is whatever names a revision in your application: a number, a string, a UUID. Keep
+/// authors and dates beside the history, under the same ids.
+#[derive(Debug, Clone)]
+pub struct History<Id> {
+    pub(super) store: Store,
+    pub(super) ids: Vec<Id>,
+    indexes: BTreeMap<Id, Index>,
+}
+
+/// Where a line was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Origin<Id> {
+    /// The revision that wrote it.
+    pub revision: Id,
+    /// Its line in that revision.
+    pub line: LineNumber,
+}
+
+impl<Id> Default for History<Id> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<Id> History<Id> {
+    /// An empty history, in which any change to a line makes it new.
+    pub fn new() -> Self {
+        Self::with_pairing(Pairing::None)
+    }
+
+    /// An empty history. With [`Pairing::Whitespace`], a line that only changes in white space
+    /// keeps its origin.
+    pub fn with_pairing(pairing: Pairing) -> Self {
+        let store = Store { pairing, ..Store::default() };
+        Self { store, ids: Vec::new(), indexes: BTreeMap::new() }
+    }
+
+    /// Every revision, in the order of adding.
+    pub fn revisions(&self) -> impl DoubleEndedIterator<Item = &Id> + ExactSizeIterator {
+        self.ids.iter()
+    }
+
+    pub(super) fn origin(&self, (revision, line): Label) -> Origin<&Id> {
+        Origin { revision: &self.ids[revision as usize], line: LineNumber::from_index(line) }
+    }
+
+    pub(super) fn ids_of(&self, indexes: &[Index]) -> Vec<&Id> {
+        indexes.iter().map(|&index| &self.ids[index]).collect()
+    }
+
+    /// The merge bases of `one` and an imagined merge of `others`, oldest first.
+    pub(super) fn bases_of(&self, one: Index, others: &[Index]) -> Vec<Index> {
+        let Ok(mut bases) = Walker::new(&self.store).merge_bases_many(one, others);
+        bases.sort_unstable();
+        bases
+    }
+}
+
+impl<Id: Ord + Clone + Display> History<Id> {
+    /// Adds a revision, and works out its blame from that of its parents.
+    ///
+    /// A line that several parents have comes from the first, unless another has the very same
+    /// text as the new revision.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DuplicateRevision`], [`Error::UnknownParent`] or [`Error::TooLong`].
+    pub fn add(
+        &mut self,
+        id: Id,
+        parents: impl IntoIterator<Item = Id>,
+        text: impl Into<String>,
+    ) -> Result<(), Error> {
+        let text = text.into();
+        self.add_with(id, parents, |_| Ok(text))
+    }
+
+    /// Adds a revision whose text is made from that of its first parent, or from the empty text.
+    pub(super) fn add_with<E: From<Error>>(
+        &mut self,
+        id: Id,
+        parents: impl IntoIterator<Item = Id>,
+        text: impl FnOnce(&str) -> Result<String, E>,
+    ) -> Result<(), E> {
+        if self.contains(&id) {
+            return Err(Error::DuplicateRevision { revision: id.to_string() }.into());
+        }
+        let mut indexes = SmallVec::new();
+        for parent in parents {
+            let index = *self.indexes.get(&parent).ok_or_else(|| Error::UnknownParent {
+                revision: id.to_string(),
+                parent: parent.to_string(),
+            })?;
+            if !indexes.contains(&index) {
+                indexes.push(index);
+            }
+        }
+        let olds: Vec<_> = indexes.iter().map(|&index| self.store.read(index)).collect();
+        let text = text(olds.first().map_or("", |first| &first.text))?;
+        if text.len() > MAX_TEXT_LEN {
+            return Err(Error::TooLong { revision: id.to_string() }.into());
+        }
+        self.store.push(indexes, &olds, text);
+        self.indexes.insert(id.clone(), self.ids.len());
+        self.ids.push(id);
+        Ok(())
+    }
+
+    /// Whether `revision` has been added.
+    pub fn contains<Q: Ord + ?Sized>(&self, revision: &Q) -> bool
+    where
+        Id: Borrow<Q>,
+    {
+        self.indexes.contains_key(revision)
+    }
+
+    /// The text of `revision`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownRevision`].
+    pub fn text<Q: Ord + Display + ?Sized>(&self, revision: &Q) -> Result<String, Error>
+    where
+        Id: Borrow<Q>,
+    {
+        Ok(self.store.read(self.index(revision)?).text)
+    }
+
+    /// The parents of `revision`, in the order given.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownRevision`].
+    pub fn parents<Q: Ord + Display + ?Sized>(&self, revision: &Q) -> Result<Vec<&Id>, Error>
+    where
+        Id: Borrow<Q>,
+    {
+        Ok(self.ids_of(&self.store.revisions[self.index(revision)?].parents))
+    }
+
+    /// The origin of each line of `revision`. Only `\n` ends a line.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownRevision`].
+    pub fn blame<Q: Ord + Display + ?Sized>(&self, revision: &Q) -> Result<Vec<Origin<&Id>>, Error>
+    where
+        Id: Borrow<Q>,
+    {
+        let labels = self.store.read(self.index(revision)?).labels;
+        Ok(labels.into_iter().map(|label| self.origin(label)).collect())
+    }
+
+    /// The common ancestors of two revisions that are not an ancestor of another one, sorted.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownRevision`].
+    pub fn merge_bases<Q: Ord + Display + ?Sized>(&self, x: &Q, y: &Q) -> Result<Vec<&Id>, Error>
+    where
+        Id: Borrow<Q>,
+    {
+        let mut bases = self.ids_of(&self.bases_of(self.index(x)?, &[self.index(y)?]));
+        bases.sort_unstable();
+        Ok(bases)
+    }
+
+    pub(super) fn index<Q: Ord + Display + ?Sized>(&self, revision: &Q) -> Result<Index, Error>
+    where
+        Id: Borrow<Q>,
+    {
+        let index = self.indexes.get(revision).copied();
+        index.ok_or_else(|| Error::UnknownRevision { revision: revision.to_string() })
+    }
+}

@@ -1,0 +1,87 @@
+//! The annotated merge of two revisions.
+
+use std::borrow::Borrow;
+use std::fmt::Display;
+
+use bstr::ByteVec;
+
+use super::store::Index;
+use super::{Error, History, Origin};
+use crate::diff::TextOptions;
+use crate::merge::{
+    Conflict, Lineage, MergeOptions, RenderOptions, Settings, base_label, inherit, virtual_base,
+};
+
+/// The merge of two revisions, from [`History::merge`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Merged<Id> {
+    /// The text, with markers around each conflict.
+    pub text: String,
+    /// One entry for each set of markers, in order.
+    pub conflicts: Vec<Conflict>,
+    /// The merge bases, sorted. If there are several, their merge served as the base.
+    pub bases: Vec<Id>,
+    /// For each line, what [`History::blame`] will say once the text is added with both revisions
+    /// as parents. `None` is the merge itself: a marker, or a line made of both sides' words.
+    pub origins: Vec<Option<Origin<Id>>>,
+}
+
+impl<Id: Ord + Clone + Display> History<Id> {
+    /// Merges `theirs` into `ours` as `git merge` would, and changes nothing. Revisions with no
+    /// common ancestor are merged over the empty text.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownRevision`], or [`Error::Merge`] if a text looks binary.
+    pub fn merge<Q: Ord + Display + ?Sized>(
+        &self,
+        ours: &Q,
+        theirs: &Q,
+        options: &MergeOptions,
+        render: &RenderOptions,
+    ) -> Result<Merged<&Id>, Error>
+    where
+        Id: Borrow<Q>,
+    {
+        let sides = [self.index(ours)?, self.index(theirs)?];
+        let bases = self.bases_of(sides[0], &sides[1..]);
+        let mut lineage = self;
+        let labels = [base_label(&mut lineage, &bases), ours.to_string(), theirs.to_string()];
+        let settings = Settings::new(options, render).labelled(labels);
+        let base = virtual_base(&mut lineage, bases.clone(), &settings)?;
+        let [ours, theirs] = sides.map(|side| self.store.read(side));
+        let merged = settings.run([&base, ours.text.as_bytes(), theirs.text.as_bytes()])?;
+        // Only a label can be other than UTF-8.
+        let text = merged.text.into_string_lossy();
+
+        let parents = [ours.as_parent(), theirs.as_parent()];
+        let labels = inherit(text.as_bytes(), &parents, TextOptions::default(), self.store.pairing);
+        let origins = labels.into_iter().map(|label| Some(self.origin(label?))).collect();
+        let mut bases = self.ids_of(&bases);
+        bases.sort_unstable();
+        Ok(Merged { text, conflicts: merged.conflicts, bases, origins })
+    }
+}
+
+impl<Id: Display> Lineage for &History<Id> {
+    type Id = Index;
+    type Version = Vec<u8>;
+    type Error = Error;
+
+    fn bases(&mut self, one: Index, others: &[Index]) -> Result<Vec<Index>, Error> {
+        Ok(self.bases_of(one, others))
+    }
+
+    fn version(&mut self, revision: Index) -> Result<Vec<u8>, Error> {
+        Ok(self.store.read(revision).text.into_bytes())
+    }
+
+    fn name(&mut self, revision: Index) -> String {
+        self.ids[revision].to_string()
+    }
+
+    fn merge(&mut self, versions: [Vec<u8>; 3], settings: &Settings) -> Result<Vec<u8>, Error> {
+        Ok(settings.run(versions.each_ref().map(Vec::as_slice))?.text)
+    }
+}

@@ -1,0 +1,200 @@
+//! Finding one file in the base and on both sides, under whatever names.
+
+use super::FileStatus;
+use super::renames::Renames;
+use crate::git::store::{Entry, Mode, Reader};
+use crate::git::{Error, ObjectId};
+
+/// A file in a commit.
+#[derive(Debug, Clone)]
+pub(super) struct Place {
+    pub(super) commit: ObjectId,
+    pub(super) path: Vec<u8>,
+    pub(super) entry: Entry,
+}
+
+/// Where the file is.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Places {
+    /// In the newest base that has it.
+    pub(super) base: Option<Place>,
+    /// On our side and on theirs.
+    pub(super) sides: [Option<Place>; 2],
+    /// Another file, which this side has under the name that the other side renamed ours to.
+    pub(super) rival: Option<(usize, Place)>,
+    /// Whether a side has made a folder of the merged path.
+    meets_folder: bool,
+}
+
+impl Places {
+    /// The sides' names for the file that are not the base's.
+    fn new_paths(&self) -> impl Iterator<Item = &[u8]> {
+        let paths = self.sides.iter().flatten().map(|place| &place.path[..]);
+        paths.filter(|path| self.base.as_ref().is_none_or(|base| base.path != *path))
+    }
+
+    /// The file's name after the merge. Of two new names, the one that was `asked` for wins.
+    pub(super) fn merged_path(&self, asked: &[u8]) -> Vec<u8> {
+        let is_new = self.new_paths().any(|path| path == asked);
+        self.new_paths().next().filter(|_| !is_new).unwrap_or(asked).to_vec()
+    }
+
+    /// The conflict that the names alone make, whatever the contents.
+    pub(super) fn obstacle(&self) -> Option<FileStatus> {
+        let paths: Vec<_> = self.new_paths().collect();
+        match paths[..] {
+            _ if self.meets_folder => Some(FileStatus::Type),
+            _ if self.base.is_none() => None,
+            [ours, theirs] if ours != theirs => Some(FileStatus::RenameRename),
+            [_] if self.sides.iter().any(Option::is_none) => Some(FileStatus::RenameDelete),
+            _ => None,
+        }
+    }
+}
+
+/// Reads paths and renames in commits.
+pub(super) struct Trees<'a> {
+    pub(super) reader: Reader<'a>,
+    follows_renames: bool,
+}
+
+impl<'a> Trees<'a> {
+    pub(super) fn new(reader: Reader<'a>, follows_renames: bool) -> Self {
+        Self { reader, follows_renames }
+    }
+
+    /// Finds the file that is called `path` on either side or in one of `bases`.
+    pub(super) fn locate(
+        &mut self,
+        sides: [ObjectId; 2],
+        bases: &[ObjectId],
+        path: &[u8],
+    ) -> Result<Places, Error> {
+        let named = [self.file(sides[0], path)?, self.file(sides[1], path)?];
+        let mut places = Places::default();
+        places.base = self.ancestor(sides, &named, bases, path)?;
+        places.sides = match &places.base {
+            Some(base) => {
+                [self.heir(base, sides[0], sides[1])?, self.heir(base, sides[1], sides[0])?]
+            }
+            None if named.iter().any(Option::is_some) => named,
+            None => return Err(Error::NoSuchPath { path: path.to_vec(), commit: sides[0] }),
+        };
+        let merged = places.merged_path(path);
+        for (side, commit) in sides.into_iter().enumerate() {
+            let Some(entry) = self.entry(commit, &merged)? else { continue };
+            if entry.mode == Mode::Tree {
+                let before = bases.first().map(|&base| self.entry(base, &merged)).transpose()?;
+                places.meets_folder |= before.flatten() != Some(entry);
+            } else if places.sides[side].as_ref().is_none_or(|own| own.path != merged) {
+                places.rival = Some((side, Place { commit, path: merged.clone(), entry }));
+            }
+        }
+        Ok(places)
+    }
+
+    /// The file in some merge base, at any depth: under one of its known names, or else renamed.
+    pub(super) fn locate_earlier(
+        &mut self,
+        commit: ObjectId,
+        places: &Places,
+    ) -> Result<Option<Place>, Error> {
+        let Some(base) = &places.base else {
+            let added = places.sides.iter().flatten().next();
+            return added.map_or(Ok(None), |added| self.file(commit, &added.path));
+        };
+        let known = || [base].into_iter().chain(places.sides.iter().flatten());
+        for place in known() {
+            if let Some(found) = self.file(commit, &place.path)? {
+                return Ok(Some(found));
+            }
+        }
+        for place in known() {
+            if let Some(found) = self.source(commit, place, None)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The file in the newest base that has it. `named` is what each side has at `path`.
+    fn ancestor(
+        &mut self,
+        sides: [ObjectId; 2],
+        named: &[Option<Place>; 2],
+        bases: &[ObjectId],
+        path: &[u8],
+    ) -> Result<Option<Place>, Error> {
+        for &base in bases {
+            if let Some(found) = self.file(base, path)? {
+                return Ok(Some(found));
+            }
+        }
+        for &base in bases {
+            for (place, other) in named.iter().zip([sides[1], sides[0]]) {
+                let Some(place) = place else { continue };
+                if let Some(found) = self.source(base, place, Some(other))? {
+                    return Ok(Some(found));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// What `side` has made of `base`. `other` is the other side.
+    fn heir(
+        &mut self,
+        base: &Place,
+        side: ObjectId,
+        other: ObjectId,
+    ) -> Result<Option<Place>, Error> {
+        let same_name = self.file(side, &base.path)?;
+        if same_name.is_some() || !self.follows_renames {
+            return Ok(same_name);
+        }
+        let renames = self.renames(base.commit, side, Some(other))?;
+        let target = renames.target_of(&mut self.reader, &base.path)?;
+        target.map_or(Ok(None), |path| self.file(side, &path))
+    }
+
+    /// The file of the commit `old` that was renamed to `place`.
+    fn source(
+        &mut self,
+        old: ObjectId,
+        place: &Place,
+        other: Option<ObjectId>,
+    ) -> Result<Option<Place>, Error> {
+        if !self.follows_renames {
+            return Ok(None);
+        }
+        let renames = self.renames(old, place.commit, other)?;
+        let source = renames.source_of(&mut self.reader, &place.path)?;
+        source.map_or(Ok(None), |path| self.file(old, &path))
+    }
+
+    fn renames(
+        &mut self,
+        old: ObjectId,
+        new: ObjectId,
+        other: Option<ObjectId>,
+    ) -> Result<Renames, Error> {
+        let (old, new) = (self.tree(old)?, self.tree(new)?);
+        let other = other.map(|other| self.tree(other)).transpose()?;
+        Renames::new(&mut self.reader, old, new, other)
+    }
+
+    fn tree(&mut self, commit: ObjectId) -> Result<ObjectId, Error> {
+        let commit = self.reader.commits().index(commit);
+        self.reader.tree_of(commit)
+    }
+
+    fn entry(&mut self, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>, Error> {
+        let tree = self.tree(commit)?;
+        self.reader.entry(tree, path)
+    }
+
+    fn file(&mut self, commit: ObjectId, path: &[u8]) -> Result<Option<Place>, Error> {
+        let entry = self.entry(commit, path)?.filter(|entry| entry.mode != Mode::Tree);
+        Ok(entry.map(|entry| Place { commit, path: path.to_vec(), entry }))
+    }
+}

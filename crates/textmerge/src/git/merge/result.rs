@@ -1,0 +1,182 @@
+//! A merged file, and who wrote its lines.
+
+use std::fmt;
+use std::ops::Range;
+
+use blame_core::{LineNumber, Pairing};
+
+use super::content::Blob;
+use super::locate::Place;
+use crate::diff::split_lines;
+use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
+use crate::merge::{Conflict, Parent, inherit};
+
+/// How the merge of a file ended. It displays as in the JSON of `textmerge merge`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FileStatus {
+    /// The text is the merge of both sides.
+    Clean,
+    /// The file is deleted, with no conflict. The text is empty.
+    Deleted,
+    /// The text has conflict markers.
+    Content,
+    /// Both sides added the file, differently. They are merged over an empty base.
+    AddAdd,
+    /// One side deleted the file and the other changed it. The text is the changed version.
+    ModifyDelete,
+    /// One side deleted the file and the other renamed it. The text is the renamed version.
+    RenameDelete,
+    /// The sides gave the file different names. The text is their merge.
+    RenameRename,
+    /// Both sides changed a binary file or a symbolic link. The text is ours.
+    Binary,
+    /// The path is a file on one side, and a link or a folder on the other. The text is ours, or
+    /// that of the side with the file.
+    Type,
+}
+
+impl FileStatus {
+    /// Whether git would commit the result without asking.
+    pub fn is_clean(self) -> bool {
+        matches!(self, Self::Clean | Self::Deleted)
+    }
+}
+
+impl fmt::Display for FileStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Clean => "clean",
+            Self::Deleted => "deleted",
+            Self::Content => "content",
+            Self::AddAdd => "add/add",
+            Self::ModifyDelete => "modify/delete",
+            Self::RenameDelete => "rename/delete",
+            Self::RenameRename => "rename/rename",
+            Self::Binary => "binary",
+            Self::Type => "type",
+        })
+    }
+}
+
+/// The file on one side of a merge.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MergeSide {
+    /// The side's commit.
+    pub commit: ObjectId,
+    /// The file's path there.
+    pub path: Vec<u8>,
+    /// Its contents there.
+    pub text: Vec<u8>,
+}
+
+impl MergeSide {
+    pub(super) fn new(place: &Place, blob: &Blob) -> Self {
+        Self { commit: place.commit, path: place.path.clone(), text: blob.text.to_vec() }
+    }
+}
+
+/// The result of [`Repository::merge`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MergedFile {
+    /// The file's path after the merge.
+    pub path: Vec<u8>,
+    /// Whether the merge is clean, and if not, why.
+    pub status: FileStatus,
+    /// The merged contents, with markers around each conflict.
+    pub text: Vec<u8>,
+    /// One entry for each set of markers, in order.
+    pub conflicts: Vec<Conflict>,
+    /// The merge bases, newest first.
+    pub bases: Vec<ObjectId>,
+    /// The file on our side, unless that has none.
+    pub ours: Option<MergeSide>,
+    /// The file on their side, unless that has none.
+    pub theirs: Option<MergeSide>,
+}
+
+impl MergedFile {
+    /// The origin of every line, as blame will give it once the merge is committed. Lines of the
+    /// merge itself, such as markers, get the [null](ObjectId::is_null) commit.
+    ///
+    /// Each side is blamed with `options`. Moves and copies are not sought in the merge itself.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Repository::blame`].
+    pub fn blame(
+        &self,
+        repository: &Repository,
+        options: &BlameOptions,
+    ) -> Result<Vec<BlameHunk>, Error> {
+        let sides: Vec<&MergeSide> = self.ours.iter().chain(&self.theirs).collect();
+        let runs = self.runs(&sides, options);
+        let mut hunks = Vec::new();
+        for (index, side) in sides.iter().enumerate() {
+            let runs = || runs.iter().filter(|run| run.side == Some(index));
+            let blame = repository.prepare_blame(side.commit, &side.path, options)?;
+            let known = blame.hunks(runs().map(Run::on_its_side))?;
+            hunks.extend(runs().flat_map(|run| run.hunks(&known)));
+        }
+        let null = ObjectId(repository.gix().object_hash().null());
+        hunks.extend(runs.iter().filter(|run| run.side.is_none()).map(|run| {
+            let start = LineNumber::from_index(run.start);
+            BlameHunk::new(start, run.len, null, self.path[..].into(), start)
+        }));
+        blame_core::coalesce(&mut hunks);
+        Ok(hunks)
+    }
+
+    /// Divides the text by where its lines come from, so that only those need be blamed.
+    fn runs(&self, sides: &[&MergeSide], options: &BlameOptions) -> Vec<Run> {
+        let labels: Vec<Vec<(usize, u32)>> = (sides.iter().enumerate())
+            .map(|(side, it)| (0..).zip(split_lines(&it.text)).map(|(at, _)| (side, at)).collect())
+            .collect();
+        let parents: Vec<_> = sides
+            .iter()
+            .zip(&labels)
+            .map(|(it, labels)| Parent { text: &it.text, labels })
+            .collect();
+        let mut runs: Vec<Run> = Vec::new();
+        for (start, label) in (0..).zip(inherit(&self.text, &parents, options.diff, Pairing::None))
+        {
+            let (side, from) = label.map_or((None, start), |(side, line)| (Some(side), line));
+            match runs.last_mut() {
+                Some(run) if run.side == side && run.from + run.len == from => run.len += 1,
+                _ => runs.push(Run { side, from, start, len: 1 }),
+            }
+        }
+        runs
+    }
+}
+
+/// `len` lines of the merged text from `start`, which a side has from its line `from`.
+struct Run {
+    side: Option<usize>,
+    from: u32,
+    start: u32,
+    len: u32,
+}
+
+impl Run {
+    fn on_its_side(&self) -> Range<u32> {
+        self.from..self.from + self.len
+    }
+
+    /// The parts of its side's blame that cover this run, at their lines in the merged text.
+    fn hunks(&self, known: &[BlameHunk]) -> impl Iterator<Item = BlameHunk> {
+        let wanted = self.on_its_side();
+        let first = known.partition_point(|hunk| hunk.range().end <= wanted.start);
+        known[first..].iter().map_while(move |hunk| {
+            let lines = hunk.range().start.max(wanted.start)..hunk.range().end.min(wanted.end);
+            let skipped = lines.start - hunk.range().start;
+            let mut part = (!lines.is_empty()).then(|| hunk.clone())?;
+            part.start = LineNumber::from_index(lines.start - self.from + self.start);
+            part.orig_start = LineNumber::from_index(hunk.orig_start.index() + skipped);
+            part.lines = lines.end - lines.start;
+            Some(part)
+        })
+    }
+}

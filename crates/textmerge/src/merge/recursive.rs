@@ -1,0 +1,153 @@
+//! The base of a merge in a history, which is itself a merge if there are several merge bases.
+//!
+//! As in `git merge`, the bases are merged one after another, oldest first. Each such merge has
+//! bases of its own, and keeps its conflicts, with longer markers the deeper it lies.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use super::{Error, Input, Merge, MergeOptions, RenderOptions, Rendered};
+use crate::diff::Algorithm;
+
+/// One file through a history.
+pub(crate) trait Lineage {
+    type Id: Copy + Eq + Hash;
+    /// The file in one revision. The default stands for no file.
+    type Version: Clone + Default + Eq;
+    type Error;
+
+    /// The merge bases of `one` and an imagined merge of `others`, oldest first.
+    fn bases(&mut self, one: Self::Id, others: &[Self::Id]) -> Result<Vec<Self::Id>, Self::Error>;
+
+    fn version(&mut self, revision: Self::Id) -> Result<Self::Version, Self::Error>;
+
+    /// A revision's name in a conflict marker.
+    fn name(&mut self, revision: Self::Id) -> String;
+
+    /// Merges base, ours and theirs into a version that will only serve as a base.
+    fn merge(
+        &mut self,
+        versions: [Self::Version; 3],
+        settings: &Settings,
+    ) -> Result<Self::Version, Self::Error>;
+}
+
+/// The options of a merge of two revisions.
+#[derive(Debug, Clone)]
+pub(crate) struct Settings {
+    pub(crate) merge: MergeOptions,
+    pub(crate) render: RenderOptions,
+}
+
+impl Settings {
+    /// The caller's options, with the defaults of `git merge`.
+    pub(crate) fn new(merge: &MergeOptions, render: &RenderOptions) -> Self {
+        let mut settings = Self { merge: merge.clone(), render: render.clone() };
+        settings.merge.algorithm.get_or_insert(Algorithm::Histogram);
+        settings.render.as_git_merge = true;
+        settings
+    }
+
+    /// Gives the base, ours and theirs these labels, unless the caller chose others.
+    pub(crate) fn labelled(mut self, labels: [impl Into<Vec<u8>>; 3]) -> Self {
+        for (slot, label) in self.render.labels.iter_mut().zip(labels) {
+            slot.get_or_insert_with(|| label.into());
+        }
+        self
+    }
+
+    /// For a merge whose result may be quoted between the markers of another.
+    pub(crate) fn with_longer_markers(mut self, extra: usize) -> Self {
+        let size = self.render.marker_size.unwrap_or(RenderOptions::MARKER_SIZE);
+        self.render.marker_size = Some((usize::from(size) + extra).try_into().unwrap_or(u16::MAX));
+        self
+    }
+
+    /// Merges the texts of the base, ours and theirs.
+    pub(crate) fn run(&self, [base, ours, theirs]: [&[u8]; 3]) -> Result<Rendered, Error> {
+        Ok(Merge::new(base, ours, theirs, &self.merge)?.render(&self.render))
+    }
+
+    /// A base must not take sides or guess, since either would hide a conflict from the real merge.
+    fn nested(&self, depth: usize, base_label: String) -> Self {
+        let mut nested = self.clone().with_longer_markers(2 * depth);
+        nested.merge.words = false;
+        nested.render.favor = None;
+        nested.render = (nested.render.label(Input::Base, base_label))
+            .label(Input::Ours, "Temporary merge branch 1")
+            .label(Input::Theirs, "Temporary merge branch 2");
+        nested
+    }
+}
+
+/// Git's name for the merge of `bases`.
+pub(crate) fn base_label<L: Lineage>(lineage: &mut L, bases: &[L::Id]) -> String {
+    match *bases {
+        [] => "empty tree".to_owned(),
+        [base] => lineage.name(base),
+        _ => "merged common ancestors".to_owned(),
+    }
+}
+
+/// A list of bases that is being merged.
+struct Fold<L: Lineage> {
+    bases: Vec<L::Id>,
+    /// The merge of the first `done` bases.
+    merged: L::Version,
+    done: usize,
+    /// The version of the next base, while the merge of it waits for a base of its own.
+    incoming: L::Version,
+    /// Whether a fold further out has more to merge, and so may need this result again.
+    may_recur: bool,
+}
+
+impl<L: Lineage> Fold<L> {
+    fn new(lineage: &mut L, bases: Vec<L::Id>, may_recur: bool) -> Result<Self, L::Error> {
+        let merged = bases.first().map(|&first| lineage.version(first)).transpose()?;
+        let (merged, incoming) = (merged.unwrap_or_default(), L::Version::default());
+        Ok(Self { bases, merged, done: 1, incoming, may_recur })
+    }
+}
+
+/// The file in the merge of `bases`, which are given oldest first.
+///
+/// Two replicas that keep merging each other nest without bound, so this keeps its own stack.
+/// Three would take exponential time, so it remembers what it may be asked again.
+pub(crate) fn virtual_base<L: Lineage>(
+    lineage: &mut L,
+    bases: Vec<L::Id>,
+    settings: &Settings,
+) -> Result<L::Version, L::Error> {
+    let mut known: HashMap<(Vec<L::Id>, usize), L::Version> = HashMap::default();
+    let mut waiting: Vec<Fold<L>> = Vec::new();
+    let mut fold = Fold::new(lineage, bases, false)?;
+    loop {
+        if let Some(&next) = fold.bases.get(fold.done) {
+            fold.incoming = lineage.version(next)?;
+            if fold.incoming == fold.merged {
+                fold.done += 1;
+                continue;
+            }
+            let key = (lineage.bases(next, &fold.bases[..fold.done])?, waiting.len() + 1);
+            let may_recur = fold.may_recur || fold.done + 1 < fold.bases.len();
+            let remembered = known.get(&key).cloned();
+            let mut inner = Fold::new(lineage, key.0, may_recur)?;
+            if let Some(merged) = remembered {
+                (inner.merged, inner.done) = (merged, inner.bases.len());
+            }
+            waiting.push(std::mem::replace(&mut fold, inner));
+            continue;
+        }
+        let depth = waiting.len();
+        let Some(outer) = waiting.pop() else { return Ok(fold.merged) };
+        let Fold { bases, merged: base, may_recur, .. } = std::mem::replace(&mut fold, outer);
+        let nested = settings.nested(depth, base_label(lineage, &bases));
+        if may_recur {
+            known.insert((bases, depth), base.clone());
+        }
+        let [ours, theirs] = [&mut fold.merged, &mut fold.incoming].map(std::mem::take);
+        fold.merged = lineage.merge([base, ours, theirs], &nested)?;
+        fold.done += 1;
+    }
+}
