@@ -10,6 +10,7 @@ mod origins;
 mod package;
 mod parity;
 mod reformat;
+mod replay;
 mod tools;
 
 use clap::Parser;

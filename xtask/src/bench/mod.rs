@@ -2,6 +2,7 @@
 
 mod blame;
 mod merge_base;
+mod merge_file;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
@@ -19,6 +20,8 @@ const KINDS: &[(&str, Benchmark)] = &[
     ("checkpoint", blame::tree::from_checkpoint),
     ("blame-scale", blame::scale::run),
     ("merge-base", merge_base::run),
+    ("merge-file", merge_file::run),
+    ("merge-limits", merge_file::limits),
 ];
 
 #[derive(Debug, clap::Args)]

@@ -1,6 +1,7 @@
 //! `cargo xtask parity`: our answers beside git's, on any clone. One module a kind of work.
 
 mod blame;
+mod merge;
 mod merge_base;
 mod track;
 
@@ -20,6 +21,9 @@ const KINDS: &[(&str, Check)] = &[
     ("blame-options", blame::with_options),
     ("merge-base", merge_base::check),
     ("track", track::check),
+    ("merge-file", merge::merge_file),
+    ("merge", merge::merge),
+    ("words", merge::words),
 ];
 
 #[derive(Debug, clap::Args)]

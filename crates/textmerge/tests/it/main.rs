@@ -3,8 +3,8 @@
 mod anchor;
 mod blame_command;
 mod blame_engine;
-mod help;
 mod document;
+mod help;
 mod merge;
 mod merge_base;
 mod merge_command;
