@@ -2,21 +2,39 @@
 
 use std::fmt;
 
+use rayon::prelude::*;
 use serde::de::{self, DeserializeOwned, Deserializer};
 
+/// A value, or the line where it starts, from 1, and why it cannot be read.
+pub(crate) type Row<T> = Result<T, (usize, String)>;
+
 /// Reads one value after another, with or without a byte order mark, on lines or in an array.
-///
-/// A value that cannot be read gives its line, from 1, and the reason. Reading goes on with the
-/// next line.
-pub(crate) fn rows<T: DeserializeOwned>(
-    bytes: &[u8],
-) -> impl Iterator<Item = Result<T, (usize, String)>> {
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..]);
-    let refusal = is_utf16.then(|| Err((1, "the file is UTF-16; save it as UTF-8".to_owned())));
-    let mut rest =
-        if is_utf16 { &[] } else { bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes) };
-    let (mut line, mut counted) = (1, bytes.len() - rest.len());
-    refusal.into_iter().chain(std::iter::from_fn(move || {
+/// After a value that cannot be read, reading goes on with the next line.
+pub(crate) fn rows<T: DeserializeOwned + Send>(bytes: &[u8]) -> Vec<Row<T>> {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..]) {
+        return vec![Err((1, "the file is UTF-16; save it as UTF-8".to_owned()))];
+    }
+    let (mut line, mut pieces) = (1, Vec::new());
+    let mut rest = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    while !rest.is_empty() {
+        // Only an outermost object starts at the margin, so threads can start there.
+        let cut = rest.get(PIECE..).and_then(|later| memchr::memmem::find(later, b"}\n{"));
+        let (piece, later) = rest.split_at(cut.map_or(rest.len(), |cut| PIECE + cut + 2));
+        pieces.push((line, piece));
+        (line, rest) = (line + memchr::memchr_iter(b'\n', piece).count(), later);
+    }
+    match pieces[..] {
+        [(line, piece)] => read(piece, line).collect(),
+        _ => pieces.into_par_iter().flat_map_iter(|(line, piece)| read(piece, line)).collect(),
+    }
+}
+
+/// About how many bytes a thread reads at a time.
+const PIECE: usize = 1 << 18;
+
+fn read<T: DeserializeOwned>(bytes: &[u8], mut line: usize) -> impl Iterator<Item = Row<T>> {
+    let (mut rest, mut counted) = (bytes, 0);
+    std::iter::from_fn(move || {
         rest = &rest[rest.iter().position(|byte| !b" \t\r\n[],".contains(byte))?..];
         let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
         let error = match values.next()? {
@@ -32,7 +50,7 @@ pub(crate) fn rows<T: DeserializeOwned>(
         // serde_json counts lines from the start of the value.
         let reason = error.rsplit_once(" at line ").map_or(&*error, |(reason, _)| reason);
         Some(Err((line, reason.to_owned())))
-    }))
+    })
 }
 
 /// Reads a count that may be written `3` or, as spreadsheets and data frames write it, `3.0`.
@@ -58,4 +76,28 @@ pub(crate) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result
     }
 
     deserializer.deserialize_u32(Whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    #[test]
+    fn a_file_of_many_pieces_keeps_its_order_and_line_numbers() {
+        let row = |line| {
+            if line % 30_000 == 0 {
+                "{\"n\": \n".to_owned()
+            } else {
+                format!("{{\"n\": {line}}}\n")
+            }
+        };
+        let text: String = (1..=70_000).map(row).collect();
+        let rows = super::rows::<BTreeMap<String, usize>>(text.as_bytes()).into_iter();
+        let lines = rows.map(|row| row.map(|fields| fields["n"]).map_err(|(line, _)| line));
+        assert!(lines.eq((1..=70_000).map(|line| if line % 30_000 == 0 {
+            Err(line)
+        } else {
+            Ok(line)
+        })));
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::context::{Context, content};
-use super::history::{GitHistory, walk_error};
+use super::history::{GitHistory, Known, walk_error};
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
 use crate::diff::{MAX_TEXT_LEN, split_lines};
@@ -209,7 +209,7 @@ impl PreparedBlame<'_> {
         let context = Context::new(self.repository, &self.options, scope);
         let mut history = GitHistory::new(&context, reader, Some(&self.repository.memo));
         let mut publisher = history.reader.sibling();
-        history.begin(&file, self.text.clone());
+        history.begin(&file, Known::Text(self.text.clone()));
         let mut outcome = Ok(());
         let sink = |hunk| match context.publish(&mut publisher, hunk) {
             Ok(hunk) => sink(hunk),

@@ -14,6 +14,14 @@ use crate::diff::{self, Hunk, Lines, Tokenized};
 use crate::git::store::{BloomKey, Bytes, CommitIndex, Difference, Entry, Mode, Reader};
 use crate::git::{Error, ObjectId};
 
+/// What is known of the blamed file from the start.
+pub(super) enum Known {
+    /// Its text, which for uncommitted text is nowhere else.
+    Text(Bytes),
+    /// How many lines it has. If a checkpoint settles them, it is never read.
+    Lines(u32),
+}
+
 /// One thread's view of the history.
 pub(super) struct GitHistory<'a> {
     context: &'a Context<'a>,
@@ -22,8 +30,7 @@ pub(super) struct GitHistory<'a> {
     /// `None` for a whole tree, whose answers would only push each other out.
     memo: Option<&'a Memo>,
     visits: usize,
-    /// The blamed file and its text, which for uncommitted text is nowhere else.
-    blamed: Option<(File, Bytes)>,
+    blamed: Option<(File, Known)>,
     /// The last commit whose parents were listed, and its first, if Bloom filters speak of the two.
     filtered_edge: Option<(CommitIndex, CommitIndex)>,
     bloom_keys: Vec<(Arc<[u8]>, BloomKey)>,
@@ -52,9 +59,9 @@ impl<'a> GitHistory<'a> {
         }
     }
 
-    /// Turns to `file`, whose text is `bytes`, and forgets the lines of the file before.
-    pub(super) fn begin(&mut self, file: &File, bytes: Bytes) {
-        if self.blamed.replace((file.clone(), bytes)).is_some() {
+    /// Turns to `file`, and forgets the lines of the file before.
+    pub(super) fn begin(&mut self, file: &File, known: Known) {
+        if self.blamed.replace((file.clone(), known)).is_some() {
             self.texts = Texts::new(self.context.options);
         }
     }
@@ -72,7 +79,7 @@ impl<'a> GitHistory<'a> {
         self.texts.get((file.version.id, path), similar, || {
             self.work.blobs += 1;
             match &self.blamed {
-                Some((blamed, bytes)) if blamed == file => Ok(bytes.clone()),
+                Some((blamed, Known::Text(bytes))) if blamed == file => Ok(bytes.clone()),
                 _ => content(&mut self.reader, textconv, file),
             }
         })
@@ -106,7 +113,7 @@ impl<'a> GitHistory<'a> {
         let sources = self.context.sources.deleted(&mut self.reader, (file.commit, parent))?;
         let is_uncommitted = file.commit == self.context.scope.uncommitted;
         let text = |reader: &mut Reader<'_>| match &self.blamed {
-            Some((_, bytes)) if is_uncommitted => Ok(bytes.clone()),
+            Some((_, Known::Text(bytes))) if is_uncommitted => Ok(bytes.clone()),
             _ => reader.blob(file.version.id),
         };
         let source = sources.find(&mut self.reader, &file.path, file.version.entry(), text)?;
@@ -185,7 +192,10 @@ impl History for GitHistory<'_> {
     }
 
     fn line_count(&mut self, file: &File) -> Result<u32, Error> {
-        Ok(self.text(file, None)?.len())
+        match &self.blamed {
+            Some((blamed, Known::Lines(lines))) if blamed == file => Ok(*lines),
+            _ => Ok(self.text(file, None)?.len()),
+        }
     }
 
     fn diff(&mut self, old: &File, new: &File, changes: &mut Vec<Change>) -> Result<(), Error> {

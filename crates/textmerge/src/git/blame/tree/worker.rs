@@ -8,7 +8,7 @@ use blame_core::{Earlier, History, HunkOf, SharedWalk};
 use super::{FileBlame, TreeBlame, TreeItem};
 use crate::git::Error;
 use crate::git::blame::context::Context;
-use crate::git::blame::history::{GitHistory, file_at, walk_error};
+use crate::git::blame::history::{GitHistory, Known, file_at, walk_error};
 use crate::git::blame::{BlameHunk, File};
 use crate::git::store::{CommitIndex, Entry, Reader, is_binary};
 
@@ -54,14 +54,25 @@ impl<'a> Worker<'_, 'a> {
             .map_err(|error| Error::InFile { path: path.to_vec(), source: Box::new(error) })
     }
 
-    fn blame_file(&mut self, file: &File) -> Result<TreeItem, Error> {
-        match self.history.content(file) {
-            Ok(text) if !is_binary(&text) => self.history.begin(file, text),
-            Ok(_) | Err(Error::ObjectTooLarge { .. }) => {
-                return Ok(TreeItem::Binary(file.path.clone()));
-            }
-            Err(error) => return Err(error),
+    /// `None` if the file is not text.
+    fn read(&mut self, file: &File) -> Result<Option<Known>, Error> {
+        let row = self.job.tree.earlier.get(&file.path).map(|(row, _)| row);
+        // The count is taken on trust, so not where a program makes the lines or -M weighs them.
+        let is_plain =
+            !self.job.context.textconv.is_active() && self.job.tree.options.moves.is_none();
+        if let Some(row) = row.filter(|row| is_plain && row.blob == file.version.id) {
+            return Ok(Some(Known::Lines(row.lines)));
         }
+        match self.history.content(file) {
+            Ok(text) => Ok((!is_binary(&text)).then_some(Known::Text(text))),
+            Err(Error::ObjectTooLarge { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn blame_file(&mut self, file: &File) -> Result<TreeItem, Error> {
+        let Some(known) = self.read(file)? else { return Ok(TreeItem::Binary(file.path.clone())) };
+        self.history.begin(file, known);
         let lines = self.history.line_count(file)?;
         let hunks = self.hunks(file, lines)?.into_iter().map(|mut hunk| {
             // A checkpoint does not hold it, and a result must not depend on having one.
