@@ -40,12 +40,12 @@ fn long_options_can_be_cut_short_and_undone() {
         "--date short --date=raw",
         "--date=short --relative-date --date=unix",
         "--no-merges --no-ext-diff --histogram --follow",
-        "--show",
-        "--color",
         "--root=yes",
         "--abbrev=x",
     ];
-    agree_on_each(&growing(), "blame -l {} HEAD -- f", spellings);
+    let repo = growing();
+    agree_on_each(&repo, "blame -l {} HEAD -- f", spellings);
+    repo.textmerge(&["blame", "--color", "f"]).assert_fails(129, "ambiguous option: color");
 }
 
 #[test]

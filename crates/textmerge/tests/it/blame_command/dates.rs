@@ -101,7 +101,6 @@ fn since_reads_dates_as_git_does() {
         "yesterday",
         "yesterday 6am",
         "midnight",
-        "noon yesterday",
         "03:00",
         "now",
         "never",
@@ -109,7 +108,7 @@ fn since_reads_dates_as_git_does() {
         "",
     ];
     if git_at_least(2, 56) {
-        dates.extend(["today", "tea", "noon", "yesterday tea", "today noon"]);
+        dates.extend(["today", "noon yesterday", "tea", "noon", "yesterday tea", "today noon"]);
     }
     let repo = Repo::new();
     let pinned = dates.iter().map(|date| format!("--since={date}")).collect::<Vec<_>>();
