@@ -1,6 +1,6 @@
 //! Pairs the tokens of two versions, in order.
 //!
-//! Myers' diff of the words and operators gives the outline in near-linear time. Its long runs are
+//! A diff of the words and operators gives the outline in near-linear time. Its long runs are
 //! trusted. What lies between them is aligned again by dynamic programming, which knows about
 //! optional tokens and prefers edits that cover whole lines.
 
@@ -20,10 +20,17 @@ const TRUSTED_RUN: usize = 6;
 /// The most pairs that a run gives back at each end in order to stop at a line's edge.
 const MARGIN: usize = 16;
 
+/// Myers' diff is slow on more tokens than this if they differ much. Patience first divides them
+/// at the words that occur once.
+const LONG_OUTLINE: usize = 400;
+
 /// Dynamic programming may use this many cells for each token, which keeps the whole linear.
 const CELLS_PER_TOKEN: usize = 48;
 
 pub(super) fn align(old: &[Token], new: &[Token], differ: &mut Differ) -> Vec<Pair> {
+    if old.iter().map(|token| token.key).eq(new.iter().map(|token| token.key)) {
+        return (0..old.len()).map(|at| (at, at)).collect();
+    }
     let mut aligner = Aligner { old, new, pairs: Vec::new(), cells: Vec::new() };
     let runs = outline(old, new, differ);
     let mut doubtful = Vec::new();
@@ -53,7 +60,9 @@ fn outline(old: &[Token], new: &[Token], differ: &mut Differ) -> Vec<Vec<Pair>> 
         tokens.iter().enumerate().filter(|(_, token)| is_firm(token)).map(intern).unzip()
     };
     let ((old_places, old_ids), (new_places, new_ids)) = (firm(old), firm(new));
-    let hunks = differ.diff(&old_ids, &new_ids, Algorithm::Myers);
+    let is_long = old_ids.len() + new_ids.len() > LONG_OUTLINE;
+    let algorithm = if is_long { Algorithm::Patience } else { Algorithm::Myers };
+    let hunks = differ.diff(&old_ids, &new_ids, algorithm);
 
     let mut runs = Vec::new();
     let mut from = (0, 0);

@@ -50,6 +50,11 @@ pub(crate) fn relaid_lines(
             continue;
         }
         let lines = region::with_context(new, region);
+        if is_reindented(old, new, &lines) {
+            let changed = region.iter().flat_map(|hunk| hunk.new.clone());
+            found.extend(changed.map(|line| (line, line - lines.new.start + lines.old.start)));
+            continue;
+        }
         let mut before = token::scan(old, lines.old.clone(), dialect);
         let mut after = token::scan(new, lines.new.clone(), dialect);
         let is_sought = |line| region::is_changed(region, line) && is_wanted(&(line..line + 1));
@@ -62,6 +67,12 @@ pub(crate) fn relaid_lines(
         verdict::trace(&before, &after, &pairs, &lines, region, &mut found);
     }
     found
+}
+
+/// Whether only the white space around each line changed, which needs no tokens to see.
+fn is_reindented(old: &Lines, new: &Lines, lines: &Hunk) -> bool {
+    let same = |(before, after)| old.line(before).trim_ascii() == new.line(after).trim_ascii();
+    lines.old.len() == lines.new.len() && lines.old.clone().zip(lines.new.clone()).all(same)
 }
 
 /// A quick test that spares most ordinary edits the alignment: some wanted line of the region must

@@ -19,7 +19,7 @@ pub(super) fn mark(tokens: &mut [Token], dialect: Dialect) {
         start += line.len();
     }
     mark_split_strings(tokens);
-    mark_commented_commas(tokens);
+    mark_commented_commas(tokens, &code);
     let mut code = Code { tokens, places: code };
     mark_groups(&mut code, dialect);
 }
@@ -115,12 +115,14 @@ fn mark_split_strings(tokens: &mut [Token]) {
 
 /// Trailing commas that only look like part of a comment: after Python's `a // b`, or before a `>`
 /// that starts a line.
-fn mark_commented_commas(tokens: &mut [Token]) {
+fn mark_commented_commas(tokens: &mut [Token], code: &[usize]) {
     let mut follows_marker = tokens.first().is_some_and(|token| token.leader);
     for at in 1..tokens.len() {
         let next = tokens[at];
         if next.starts_line {
-            let closes = next.kind == Kind::Close || next.is(b">") && !follows_marker;
+            let is_commented = || code.binary_search(&(at - 1)).is_err();
+            let closes =
+                next.kind == Kind::Close && is_commented() || next.is(b">") && !follows_marker;
             tokens[at - 1].optional |= closes && tokens[at - 1].is(b",");
             follows_marker = next.leader;
         }
@@ -203,10 +205,13 @@ fn separate(code: &mut Code, group: &mut Group, at: usize, dialect: Dialect) {
     (group.arrow, group.is_final) = (false, false);
 }
 
-/// `(a,)` is not `(a)`.
+/// `(a,)` is not `(a)`. With the comma at the end of a line, it must also not be a list of
+/// parameters or imports.
 fn makes_tuple(code: &Code, group: &Group, comma: usize) -> bool {
-    let bare = |open| code[open].is(b"(") && !parens::is_call(code, open);
-    group.commas == 1 && !code.ends_line(comma) && group.open.is_some_and(bare)
+    let Some(open) = group.open.filter(|&open| code[open].is(b"(")) else { return false };
+    let is_value = code.before(open).is_some_and(|before| before.is_any(keys!("=" "return" "%")))
+        && !code.get(comma + 2).is_some_and(|after| after.is_any(keys!("=>" ":")));
+    group.commas == 1 && !parens::is_call(code, open) && (is_value || !code.ends_line(comma))
 }
 
 /// The `|` before the first of several alternatives, each on its own line.

@@ -163,6 +163,14 @@ impl Verdict<'_> {
                 old_before != old_after && (first != last || Some(replacement(added)) != other_side)
             })
         };
+        // A word at the edge of an old line could have gone on either side of a new line break.
+        if added.is_none() && (old_before == Some(first) || old_after == Some(last)) {
+            for (_, token) in previous.into_iter().chain(next) {
+                if self.is_refilled_prose(token) {
+                    self.blame(token);
+                }
+            }
+        }
         if let Some((_, token)) = previous
             && (new_before == new_after || old_before == Some(first) && cut(new_after, |a| a.0))
         {
@@ -174,6 +182,20 @@ impl Verdict<'_> {
         {
             self.blame(token);
         }
+    }
+
+    /// Whether the token's line is running text that is not one whole old line.
+    fn is_refilled_prose(&self, token: usize) -> bool {
+        let (old, new) = (self.old.tokens, self.new.tokens);
+        let start = (0..=token).rev().take(REACH).find(|&at| new[at].starts_line);
+        let end = (token..new.len()).take(REACH).find(|&at| new[at].ends_line);
+        let Some((start, end)) = start.zip(end) else { return false };
+        let partner = |at: usize| self.new.partners[at].map(|at| &old[at]);
+        let is_whole = partner(start).zip(partner(end)).is_some_and(|(first, last)| {
+            first.starts_line && last.ends_line && first.line == last.line
+        });
+        let is_running = |run: &[Token]| run.iter().all(|t| t.kind == Kind::Word && !t.quoted);
+        !is_whole && new[start..=end].windows(4).any(is_running)
     }
 
     /// Inside a string, spacing and the kind of an inner quote are content.

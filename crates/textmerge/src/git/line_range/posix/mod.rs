@@ -99,6 +99,11 @@ impl Regex {
         let mut pending = Vec::new();
         let mut start = 0;
         loop {
+            // Most patterns start with a letter, and most places then need no attempt.
+            if let Some(&Step::Unit(first @ ..0x80)) = self.steps.first() {
+                start += memchr::memchr2(first as u8, b'\n', &text[start..])
+                    .unwrap_or(text.len() - start);
+            }
             pending.push(State { step: 0, at: start, saved: vec![None; self.slots] });
             while let Some(state) = pending.pop() {
                 if self.run(state, text, &mut tried, &mut pending) {
@@ -111,6 +116,7 @@ impl Regex {
             let Some((unit, length)) = unit_at(text, start) else { return Ok(None) };
             if unit == NEWLINE || tried.len() > MAX_STATES / 2 {
                 tried.clear();
+                tried.shrink_to(1024);
             }
             start += length;
         }
