@@ -16,6 +16,8 @@ type Benchmark = fn(&Tools, &Args) -> Result<()>;
 const KINDS: &[(&str, Benchmark)] = &[
     ("blame", blame::files::beside_git),
     ("gix-blame", blame::files::beside_gix),
+    ("ignore-format", blame::ignoring::beside_plain),
+    ("reindent", blame::ignoring::reindented),
     ("blame-tree", blame::tree::beside_git),
     ("checkpoint", blame::tree::from_checkpoint),
     ("blame-scale", blame::scale::run),

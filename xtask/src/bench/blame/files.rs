@@ -58,7 +58,12 @@ pub(crate) fn beside_gix(tools: &Tools, _: &Args) -> Result<()> {
     Ok(())
 }
 
-fn blame(mut program: Command, setting: &str, flags: &[&str], file: &BString) -> Command {
+pub(super) fn blame(
+    mut program: Command,
+    setting: &str,
+    flags: &[&str],
+    file: &BString,
+) -> Command {
     program
         .args(["-c", setting, "blame"])
         .args(flags)
@@ -67,7 +72,7 @@ fn blame(mut program: Command, setting: &str, flags: &[&str], file: &BString) ->
     program
 }
 
-fn summarize(work: &str, peer: &str, costs: &[(Cost, Cost)]) {
+pub(super) fn summarize(work: &str, peer: &str, costs: &[(Cost, Cost)]) {
     report(
         work,
         costs.iter().map(|cost| cost.0).sum(),
@@ -80,13 +85,13 @@ fn summarize(work: &str, peer: &str, costs: &[(Cost, Cost)]) {
     println!("  {:<10} {mean:.2}x wall as a geometric mean, {least:.2}x at least", "by file");
 }
 
-struct Picks {
-    busiest: Vec<BString>,
+pub(super) struct Picks {
+    pub(super) busiest: Vec<BString>,
     youngest: Vec<BString>,
 }
 
 impl Picks {
-    fn new(tools: &Tools) -> Result<Self> {
+    pub(super) fn new(tools: &Tools) -> Result<Self> {
         let mut log = tools.git();
         log.args(["log", "-z", "--no-merges", "--no-renames", "--format=", "--name-only", "HEAD"]);
         let log = tools::stdout(&mut log)?;

@@ -1,6 +1,7 @@
 //! `blame` and `blame-tree`, with a Bloom commit-graph and without any.
 
 pub(super) mod files;
+pub(super) mod ignoring;
 pub(super) mod scale;
 pub(super) mod tree;
 
