@@ -16,6 +16,7 @@ pub(crate) enum Whitespace {
     #[default]
     Exact,
     /// Those with the same bytes once all white space is deleted: git's `-w`.
+    #[cfg_attr(not(feature = "git"), allow(dead_code))]
     Ignore,
 }
 

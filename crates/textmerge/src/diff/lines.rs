@@ -7,6 +7,11 @@ use std::ops::Range;
 /// byte offset within an `i32`. Callers refuse longer input.
 pub(crate) const MAX_TEXT_LEN: usize = 1023 * 1024 * 1024;
 
+/// Git's test for content that is not text: a zero byte among the first 8,000.
+pub(crate) fn is_binary(content: &[u8]) -> bool {
+    memchr::memchr(0, &content[..content.len().min(8000)]).is_some()
+}
+
 /// The lines of `text`, in order.
 pub(crate) fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = text;
@@ -36,7 +41,6 @@ impl<'a> Lines<'a> {
     }
 
     /// Lines whose bounds are known: where each starts, and then where the text ends.
-    #[cfg(feature = "git")]
     pub(super) fn with_bounds(text: &'a [u8], bounds: &'a [u32]) -> Self {
         Self { text, bounds: bounds.into() }
     }
@@ -62,6 +66,7 @@ impl<'a> Lines<'a> {
         self.bounds[index as usize] as usize
     }
 
+    #[cfg(any(feature = "git", test))]
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         self.bounds.windows(2).map(|line| &self.text[line[0] as usize..line[1] as usize])
     }

@@ -9,11 +9,13 @@
 
 mod algorithm;
 mod differ;
+#[cfg(feature = "git")]
 mod fuzzy;
 mod histogram;
 mod hunk;
 mod indent;
 mod intern;
+#[cfg(feature = "git")]
 mod layout;
 mod lines;
 mod minimal;
@@ -30,11 +32,13 @@ mod tokenized;
 
 pub use algorithm::{Algorithm, UnknownAlgorithm};
 pub(crate) use differ::{Differ, Side};
+#[cfg(feature = "git")]
 pub(crate) use fuzzy::similar_lines;
 pub(crate) use hunk::Hunk;
 pub(crate) use intern::{Interner, Token, Whitespace};
+#[cfg(feature = "git")]
 pub(crate) use layout::relaid_lines;
-pub(crate) use lines::{Lines, MAX_TEXT_LEN, split_lines};
+pub(crate) use lines::{Lines, MAX_TEXT_LEN, is_binary, split_lines};
 pub(crate) use scan::{common_prefix, common_suffix};
 pub(crate) use text::{TextOptions, common_tail, diff_texts};
 pub(crate) use tokenized::{Tokenized, tokenize};

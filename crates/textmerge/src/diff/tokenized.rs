@@ -93,6 +93,7 @@ impl<B: Deref<Target: AsRef<[u8]>>> Tokenized<B> {
     }
 
     /// How many bytes it holds.
+    #[cfg(feature = "git")]
     pub(crate) fn memory(&self) -> usize {
         self.bytes().len() + 8 * self.tokens.len()
     }

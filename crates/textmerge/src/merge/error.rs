@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::MAX_TEXT_LEN;
+use crate::diff::is_binary;
 
 /// One of the three texts of a merge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,7 +51,7 @@ impl Error {
 pub(super) fn check(input: Input, text: &[u8]) -> Result<(), Error> {
     if text.len() > MAX_TEXT_LEN {
         Err(Error::TooLong(input))
-    } else if memchr::memchr(0, &text[..text.len().min(8000)]).is_some() {
+    } else if is_binary(text) {
         Err(Error::Binary(input))
     } else {
         Ok(())

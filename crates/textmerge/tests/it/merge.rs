@@ -192,6 +192,12 @@ fn words_keep_a_conflict_in_doubt() {
         ("two new lines", "f(a);\n", "f(b);\nf(a);\n", "f(c, d);\nf(a);\n"),
         ("a repeated word", "we go to town\n", "now we go to town\n", "we go to town now\n"),
         ("an edit of what is deleted", "a\nb c d\n", "a\n", "a\nb x d\n"),
+        (
+            "an edit of what is rewritten",
+            "so we all went up to the old mill by car today\n",
+            "so we all went up to an old mill by car today\n",
+            "rain kept everyone off to the old house all day\n",
+        ),
         ("one version number", "v 2.14.0\n", "v 2.14.1\n", "v 2.15.0\n"),
         ("one date", "on 2020-01-02\n", "on 2021-01-02\n", "on 2020-01-03\n"),
         ("one accented word", "déjà\n", "Déjà\n", "déjàs\n"),

@@ -36,6 +36,7 @@ use self::overrides::Overrides;
 use self::pack::LazyPack;
 use self::reader::Scratch;
 use super::{Error, ObjectId, Repository};
+pub(crate) use crate::diff::is_binary;
 
 /// What all readers of a repository share.
 pub(crate) struct Store {
@@ -139,9 +140,4 @@ impl Store {
             self.loose.iter().find_map(|db| Some(db.try_find(&id.0, &mut data).ok()??.kind))?;
         Some(Object { kind, data: Arc::new(data) })
     }
-}
-
-/// Git's test for content that is not text: a zero byte among the first 8,000.
-pub(crate) fn is_binary(content: &[u8]) -> bool {
-    memchr::memchr(0, &content[..content.len().min(8000)]).is_some()
 }

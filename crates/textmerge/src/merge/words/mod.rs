@@ -15,6 +15,10 @@ use super::Merge;
 use super::chunk::{Change, Chunk, combine};
 use crate::diff::{Algorithm, Differ, Hunk, Interner, Token, Whitespace};
 
+/// Lines that lose more of their words than this were rewritten, and count as one edit: the few
+/// words that they keep are there by chance.
+const REWRITTEN_PERCENT: usize = 70;
+
 /// Turns each conflict of `merge` that words can settle into a [`Change::Words`].
 pub(super) fn settle_conflicts(merge: &mut Merge, line_hunks: [&[Hunk]; 2]) {
     let mut differ = Differ::default();
@@ -46,7 +50,15 @@ fn word_hunks(base: &Words, side: &Words, line_hunks: &[Hunk], differ: &mut Diff
     for lines in line_hunks {
         let area = Hunk { old: base.of_lines(&lines.old), new: side.of_lines(&lines.new) };
         let (old, new) = area.slices(&base.tokens, &side.tokens);
+        let first = hunks.len();
         hunks.extend(differ.diff(old, new, Algorithm::Patience).iter().map(|h| h.within(&area)));
+        let count = |range: &Range<u32>| base.words(range.clone()).count();
+        let lost: usize = hunks[first..].iter().map(|hunk| count(&hunk.old)).sum();
+        if lost * 100 > count(&area.old) * REWRITTEN_PERCENT {
+            let last = hunks[hunks.len() - 1].clone();
+            hunks.truncate(first + 1);
+            (hunks[first].old.end, hunks[first].new.end) = (last.old.end, last.new.end);
+        }
     }
     hunks
 }
