@@ -11,7 +11,8 @@ use super::{Config, Error, Repository, config};
 /// Where to look for a repository, and which settings to override: git's global options.
 ///
 /// Git's environment variables apply where no option says otherwise: `GIT_DIR`, `GIT_WORK_TREE`,
-/// `GIT_CEILING_DIRECTORIES`, `GIT_NO_REPLACE_OBJECTS` and the `GIT_CONFIG_` family.
+/// `GIT_CEILING_DIRECTORIES`, `GIT_OBJECT_DIRECTORY`, `GIT_ALTERNATE_OBJECT_DIRECTORIES`,
+/// `GIT_NO_REPLACE_OBJECTS` and the `GIT_CONFIG_` family.
 ///
 /// ```no_run
 /// let repository = textmerge::git::OpenOptions::default()
@@ -72,6 +73,10 @@ impl OpenOptions {
         // A namespace is for serving a repository: git does not apply it to revisions.
         gix.refs.namespace = None;
         let config = Config(gix.to_thread_local().config_snapshot().plumbing().clone());
+        check_extensions(&config)?;
+        if named_git_dir.is_none() {
+            check_bare_is_allowed(gix.git_dir(), &config, &directory)?;
+        }
         gix.work_tree = match self.work_tree.clone().or_else(|| path_variable("GIT_WORK_TREE")) {
             Some(work_tree) => Some(real_path(&directory.join(work_tree))?),
             None => implied_work_tree(&gix, &config, &directory, named_git_dir.is_some())?,
@@ -107,18 +112,22 @@ impl OpenOptions {
     }
 
     fn discover(&self, directory: &Path) -> Result<ThreadSafeRepository, Error> {
-        let search = || gix::discover::upwards::Options {
+        let search = gix::discover::upwards::Options {
             match_ceiling_dir_or_error: false,
             cross_fs: flag_variable("GIT_DISCOVERY_ACROSS_FILESYSTEM"),
             ..gix::discover::upwards::Options::default().apply_environment()
         };
-        ThreadSafeRepository::discover_opts(directory, search(), |options, _| {
-            self.configure(options)
-        })
-        .map_err(|error| match gix::discover::upwards_opts(directory, search()) {
-            Ok(_) => Error::other("cannot open the repository", error),
-            Err(_) => Error::NoRepository { directory: directory.to_owned() },
-        })
+        let ceilings = search.ceiling_dirs.clone();
+        let none = || Error::NoRepository { directory: directory.to_owned() };
+        let found = gix::discover::upwards_opts(directory, search).map_err(|_| none())?;
+        let (git_dir, work_tree) = found.0.into_repository_and_work_tree_directories();
+        // gix also looks in a ceiling directory itself, which git does not enter.
+        let top = work_tree.as_deref().unwrap_or(&git_dir);
+        if top != directory && ceilings.iter().any(|ceiling| ceiling == top) {
+            return Err(none());
+        }
+        ThreadSafeRepository::open_opts(top, self.configure(gix::open::Options::default()))
+            .map_err(|error| Error::other("cannot open the repository", error))
     }
 
     fn configure(&self, options: gix::open::Options) -> gix::open::Options {
@@ -129,6 +138,47 @@ impl OpenOptions {
         overrides.push("gitoxide.objects.allocLimitIfReducedTrust=0".into());
         options.permissions(gix::open::Permissions::all()).cli_overrides(overrides)
     }
+}
+
+/// An extension changes what the files of a repository mean, so git refuses one it does not know.
+fn check_extensions(config: &Config) -> Result<(), Error> {
+    const KNOWN: [&str; 10] = [
+        "compatObjectFormat",
+        "noop",
+        "noop-v1",
+        "objectFormat",
+        "partialClone",
+        "preciousObjects",
+        "refStorage",
+        "relativeWorktrees",
+        "submodulePathConfig",
+        "worktreeConfig",
+    ];
+    let is_known = |name: &String| KNOWN.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let sections = config.0.sections_by_name("extensions").into_iter().flatten();
+    let mut names = sections
+        .filter(|section| section.meta().source == gix::config::Source::Local)
+        .flat_map(|section| section.value_names().map(|name| name.to_string()).collect::<Vec<_>>());
+    match names.find(|name| !is_known(name)) {
+        Some(name) if config.integer("core.repositoryFormatVersion")? == Some(1) => {
+            Err(Error::other("unknown repository extension found", name))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// `safe.bareRepository` guards against a repository that is hidden, with its settings, among the
+/// files of a checkout. The repository's own settings have no say in it.
+fn check_bare_is_allowed(git_dir: &Path, config: &Config, directory: &Path) -> Result<(), Error> {
+    use gix::config::source::Kind;
+    let is_users = |file: &gix::config::file::Metadata| file.source.kind() != Kind::Repository;
+    let is_guarded = config.0.string_filter("safe.bareRepository", is_users);
+    let is_implicit = directory.starts_with(git_dir) && !git_dir.iter().any(|name| name == ".git");
+    if is_implicit && is_guarded.is_some_and(|value| value == "explicit") {
+        let context = format!("cannot use bare repository '{}'", git_dir.display());
+        return Err(Error::other(context, "safe.bareRepository is 'explicit'"));
+    }
+    Ok(())
 }
 
 /// The work tree when no option or variable names one.
@@ -168,4 +218,12 @@ fn path_variable(name: &str) -> Option<PathBuf> {
 fn flag_variable(name: &str) -> bool {
     let value = env::var(name).ok().map(BString::from);
     value.and_then(|value| gix::config::Boolean::try_from(value).ok()).is_some_and(bool::from)
+}
+
+/// The object directories that the environment names, as it does for a hook that judges a push.
+pub(super) fn object_directories() -> Vec<PathBuf> {
+    let alternates = env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").unwrap_or_default();
+    let named =
+        path_variable("GIT_OBJECT_DIRECTORY").into_iter().chain(env::split_paths(&alternates));
+    named.filter_map(|path| real_path(&path).ok()).collect()
 }

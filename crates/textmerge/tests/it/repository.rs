@@ -2,7 +2,7 @@
 
 use textmerge::git::{Error, OpenOptions, Repository};
 
-use crate::support::Repo;
+use crate::support::{Repo, git_command, run, textmerge_command};
 
 #[test]
 fn threads_can_share_a_repository() {
@@ -52,4 +52,53 @@ fn overrides_outrank_files_and_work_outside_a_repository() {
     let outside = options.directory(empty.path());
     assert!(matches!(outside.open(), Err(Error::NoRepository { .. })));
     assert_eq!(outside.load_config().unwrap().boolean("a.flag").unwrap(), Some(true));
+}
+
+#[test]
+fn options_and_variables_lead_to_the_repository_that_git_finds() {
+    let mut repo = Repo::new();
+    repo.chain(&["a\n", "b\n"]).write("sub/deep/g", "");
+    repo.git(&["worktree", "add", "-q", "linked", "c1"]);
+    repo.git(&["clone", "-q", "--bare", ".", "bare.git"]);
+    repo.git(&["clone", "-q", "--separate-git-dir=apart.git", ".", "apart"]);
+    repo.git(&["init", "-q", "empty"]);
+    let top = repo.git(&["rev-parse", "--show-toplevel"]);
+    let objects = format!("{top}/.git/objects");
+    let by_name = format!("-C empty merge-base {} {}", repo.id("c1"), repo.id("c2"));
+    let explicit = "-c safe.bareRepository=explicit";
+    let cases = [
+        ("-C sub --git-dir=../linked/.git merge-base HEAD HEAD", "", ""),
+        ("-C empty --git-dir ../.git --work-tree .. blame -s f", "", ""),
+        ("-C apart blame -s f", "", ""),
+        ("-C .git/refs merge-base HEAD HEAD", "", ""),
+        ("-C bare.git --bare merge-base HEAD HEAD", "", ""),
+        ("--git-dir sub merge-base HEAD HEAD", "", ""),
+        (&format!("{explicit} -C bare.git merge-base HEAD HEAD"), "", ""),
+        (&format!("{explicit} --git-dir bare.git merge-base HEAD HEAD"), "", ""),
+        (&format!("{explicit} -C apart merge-base HEAD HEAD"), "", ""),
+        ("-C empty merge-base HEAD HEAD", "GIT_DIR", "../.git"),
+        ("-C sub/deep merge-base HEAD HEAD", "GIT_CEILING_DIRECTORIES", &top),
+        ("merge-base HEAD HEAD", "GIT_CEILING_DIRECTORIES", &top),
+        ("merge-base main main", "GIT_NAMESPACE", "other"),
+        ("blame -s f", "GIT_CONFIG_PARAMETERS", "'blame.showroot'='true'"),
+        ("--config-env=blame.showRoot=ROOT blame -s f", "ROOT", "true"),
+        (&by_name, "GIT_OBJECT_DIRECTORY", &objects),
+        (&by_name, "GIT_ALTERNATE_OBJECT_DIRECTORIES", &objects),
+    ];
+    for (line, name, value) in cases {
+        let [ours, gits] = [textmerge_command, git_command].map(|program| {
+            let variable = (!name.is_empty()).then_some((name, value));
+            run(program(repo.path()).args(line.split(' ')).envs(variable))
+        });
+        assert_eq!((ours.status, &ours.stdout), (gits.status, &gits.stdout), "{line}: {ours:?}");
+    }
+}
+
+#[test]
+fn an_unknown_extension_is_refused() {
+    let mut repo = Repo::new();
+    repo.graph("main").config("extensions.future", "on");
+    repo.assert_agrees("merge-base main main").success();
+    repo.config("core.repositoryFormatVersion", "1");
+    repo.assert_agrees("merge-base main main").assert_fails(128, "extension found: future");
 }

@@ -49,8 +49,11 @@ pub(crate) struct Globals {
     no_replace_objects: bool,
 
     /// Take paths literally, with no wildcards
-    #[arg(long)]
+    #[arg(long, overrides_with = "no_literal_pathspecs")]
     pub(crate) literal_pathspecs: bool,
+
+    #[arg(long, hide = true)]
+    no_literal_pathspecs: bool,
 
     /// Always so: textmerge takes no locks
     #[arg(long)]

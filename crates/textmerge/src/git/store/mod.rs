@@ -65,8 +65,13 @@ impl Store {
         let (odb, hash) = (gix.objects.store(), gix.object_hash());
         let alternates = odb.alternate_db_paths();
         let alternates = alternates.map_err(|e| Error::other("cannot read the alternates", e))?;
-        let directories: Vec<PathBuf> =
+        let mut directories: Vec<PathBuf> =
             [odb.path().to_owned()].into_iter().chain(alternates).collect();
+        for named in super::open::object_directories() {
+            if !directories.contains(&named) {
+                directories.push(named);
+            }
+        }
         let overrides = Overrides::load(repository)?;
         let uses_graph = repository.config().boolean("core.commitGraph")?.unwrap_or(true);
         let graph =
