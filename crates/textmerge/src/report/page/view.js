@@ -6,7 +6,7 @@ const PALETTE = [
   "#62c9c9", "#e8cf62", "#ee9fcb", "#c4a080", "#b5cf6b",
 ];
 const OTHERS = "#c3c9d2";
-/** Smaller files share one tile, which bounds the number of tiles by the size of the map. */
+/** Smaller files share tiles, which bounds the number of tiles by the size of the map. */
 const MIN_TILE_AREA = 120;
 const MAX_NESTING = 3;
 const HEADING_HEIGHT = 17;
@@ -145,37 +145,56 @@ function tile(box, label, title, href) {
   return made;
 }
 
+/** @param {Entry} entry */
+function colourOf({ totals }) {
+  if (colouring.value === "age") return yearColour(Math.round(totals.meanYear));
+  return authorColours.get(totals.authors[0].author) ?? OTHERS;
+}
+
+/**
+ * The children of `folder` that can be seen in `box`, and the rest in a batch for each colour.
+ * @param {Entry} folder
+ * @param {Box} box
+ * @returns {{entries: Entry[], lines: number}[]} With the most lines first.
+ */
+function batches(folder, box) {
+  const least = (MIN_TILE_AREA * folder.lines) / (box.width * box.height);
+  /** @type {Map<Entry | string, {entries: Entry[], lines: number}>} */
+  const found = new Map();
+  for (const child of folder.children) {
+    const key = child.lines >= least ? child : colourOf(child);
+    const batch = found.get(key) ?? { entries: [], lines: 0 };
+    found.set(key, batch);
+    batch.entries.push(child);
+    batch.lines += child.lines;
+  }
+  return [...found.values()].sort((a, b) => b.lines - a.lines);
+}
+
 /** @param {Entry} folder @param {Box} box @param {number} level @param {HTMLElement[]} tiles */
 function layOut(folder, box, level, tiles) {
-  const least = (MIN_TILE_AREA * folder.lines) / (box.width * box.height);
-  const shown = folder.children.filter((child) => child.lines >= least);
-  const rest = folder.lines - shown.reduce((sum, child) => sum + child.lines, 0);
-  const boxes = squarify([...shown.map((child) => child.lines), ...(rest ? [rest] : [])], box);
-  const up = level > 1 ? address(folder.path) : "";
-  shown.forEach((entry, index) => {
+  const all = batches(folder, box);
+  const boxes = squarify(all.map((batch) => batch.lines), box);
+  all.forEach(({ entries: [entry, ...others], lines }, index) => {
     const { x, y, width, height } = boxes[index];
     const [top] = entry.totals.authors;
-    const owner = `${data.authors[top.author][0]} ${percent(top.lines, entry.lines)}`;
-    const title = `${entry.path}\n${count(entry.lines, "line")}, ${owner}`;
-    const made = tile(boxes[index], entry.name, title, entry.isFolder ? address(entry.path) : up);
+    const owner = `, ${data.authors[top.author][0]} ${percent(top.lines, entry.lines)}`;
+    const label = others.length ? `${numbers.format(others.length + 1)} smaller` : entry.name;
+    const title = `${folder.path}${label}\n${count(lines, "line")}${others.length ? "" : owner}`;
+    const opens = entry.isFolder && !others.length;
+    const href = opens || level > 1 ? address(opens ? entry.path : folder.path) : "";
+    const made = tile(boxes[index], label, title, href);
     if (level > 1) made.tabIndex = -1;
     tiles.push(made);
-    if (entry.isFolder && level < MAX_NESTING && width > 60 && height > 50) {
+    if (opens && level < MAX_NESTING && width > 60 && height > 50) {
       made.classList.add("frame");
       const inside = { width: width - 4, height: height - HEADING_HEIGHT - 2 };
       layOut(entry, { x: x + 2, y: y + HEADING_HEIGHT, ...inside }, level + 1, tiles);
-    } else if (colouring.value === "age") {
-      made.style.background = yearColour(entry.totals.meanYear);
     } else {
-      made.style.background = authorColours.get(top.author) ?? OTHERS;
+      made.style.backgroundColor = colourOf(entry);
+      made.classList.toggle("batch", others.length > 0);
     }
   });
-  if (rest) {
-    const label = `${numbers.format(folder.children.length - shown.length)} smaller`;
-    const made = tile(boxes[shown.length], label, `${label}, ${count(rest, "line")}`, up);
-    made.classList.add("frame");
-    tiles.push(made);
-  }
 }
 
 function drawMap() {
@@ -221,8 +240,8 @@ function drawAuthors() {
   const row = (/** @type {AuthorTotal} */ { author, lines, files, newest }) => {
     const [name, emails] = data.authors[author];
     const who = element("span", { title: emails.join("\n") }, name);
-    const figures = [numbers.format(lines), percent(lines, view.folder.lines), `${files}`];
-    const cells = [...figures, `${newest}`].map((text) => [text]);
+    const figures = [numbers.format(lines), percent(lines, view.folder.lines)];
+    const cells = [...figures, numbers.format(files), `${newest}`].map((text) => [text]);
     return tableRow([[swatch(authorColours.get(author) ?? OTHERS), who], ...cells]);
   };
   fill("columns", COLUMNS.map(heading));
@@ -263,7 +282,7 @@ function drawHeld() {
   });
   const onclick = () => fill("held", rows.map((row) => row()));
   const more = element("button", { type: "button", onclick }, `Show all ${held.length}`);
-  const last = held.length > limit ? [tableRow([[more]])] : [];
+  const last = held.length > limit ? [tableRow([[more], [], []])] : [];
   const first = rows.slice(0, limit).map((row) => row());
   fill("held", held.length ? [...first, ...last] : [tableRow([["None"]])]);
 }
