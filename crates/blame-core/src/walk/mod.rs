@@ -228,7 +228,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
                 self.pass_paired(&mut suspect, old, changes, Likeness::Guess)?;
             }
         }
-        if !suspect.runs.is_empty() {
+        if !suspect.runs.is_empty() && !parents.is_empty() {
             for found in self.take_moved(&suspect.file, parents, &mut suspect.runs)? {
                 self.pass_found(found, suspect.hops)?;
             }

@@ -62,6 +62,13 @@ fn scores_attach_to_moves_and_copies() {
 }
 
 #[test]
+fn a_root_commit_streams_short_and_long_runs_in_order() {
+    let mut repo = Repo::new();
+    repo.chain(&[lines("a b") + "x\n", lines("a b new") + "x\n"]);
+    repo.assert_agrees("blame --incremental -M HEAD f");
+}
+
+#[test]
 fn the_last_choice_of_algorithm_wins_over_the_setting() {
     let mut repo = Repo::new();
     repo.chain(&["u\nx\nx\nx\ny\ny\ny\n", "x\nx\nx\ny\ny\ny\nu\n"]);
