@@ -14,32 +14,16 @@ pub(super) fn length(
     style: &BlameStyle,
     commits: impl Iterator<Item = ObjectId>,
 ) -> Result<usize, Error> {
-    let whole = repository.store()?.reader().hash_kind().len_in_hex();
+    let store = repository.store()?;
     match style.abbrev {
-        Some(0) => return Ok(whole),
+        Some(0) => return Ok(store.reader().hash_kind().len_in_hex()),
         Some(length) => return Ok(length.clamp(SHORTEST, LONGEST)),
         None => {}
     }
-    let failure = |error| Error::other("cannot abbreviate the names of commits", error);
-    let mut objects = repository.gix().objects;
-    objects.refresh_never();
-    let mut length = match configured(repository.config())? {
-        Some(length) => length,
-        None => {
-            // Among 2^n objects, two are expected to share 2n bits.
-            let count = objects.packed_object_count().map_err(failure)?;
-            (count.max(1).ilog2() as usize + 1).div_ceil(2).max(USUAL)
-        }
-    };
-    for id in commits {
-        while let Ok(prefix) = gix::hash::Prefix::new(&id.0, length) {
-            match objects.lookup_prefix(prefix, None).map_err(failure)? {
-                Some(found) if found != Ok(id.0) => length += 1,
-                _ => break,
-            }
-        }
-    }
-    Ok(length)
+    // Among 2^n objects, two are expected to share 2n bits.
+    let by_size = || (store.packed_objects().max(1).ilog2() as usize + 1).div_ceil(2).max(USUAL);
+    let least = configured(repository.config())?.unwrap_or_else(by_size);
+    Ok(least.max(store.longest_shared_prefix(&mut commits.collect::<Vec<_>>()) + 1))
 }
 
 /// `core.abbrev`; `None` for `auto`.

@@ -1,9 +1,10 @@
 //! Reading objects, trees and commits quickly, from many threads.
 //!
-//! gix finds the repository and reads pack indexes and loose objects. Pack entries, deltas and the
-//! commit-graph are read here, because a walk through history needs a delta-base cache that hands
-//! out objects without copying them, and parts of the commit-graph that gix does not read.
+//! gix finds the repository and reads loose objects. Packs and the commit-graph are read here,
+//! because a walk through history needs a delta-base cache that hands out objects without copying
+//! them, and parts of the commit-graph that gix does not read.
 
+mod abbreviate;
 mod bloom;
 mod cache;
 mod commits;
@@ -13,6 +14,7 @@ mod graph_file;
 mod map;
 mod overrides;
 mod pack;
+mod pack_index;
 mod reader;
 mod renames;
 mod similarity;

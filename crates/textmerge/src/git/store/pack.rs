@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use gix::objs::Kind;
-use gix::odb::pack::index;
 use sirocco::inflate::Decoder;
 
 use super::delta;
 use super::map::{Mmap, map};
+use super::pack_index::PackIndex;
 
 /// A pack that is opened when it is first searched.
 pub(super) struct LazyPack {
@@ -34,7 +34,7 @@ impl LazyPack {
     /// `None` if the pack is gone or unreadable. Its objects may well be in another.
     pub(super) fn get(&self, hash: gix::hash::Kind) -> Option<&Pack> {
         let open = || {
-            let index = index::File::at(self.path.with_extension("idx"), hash).ok()?;
+            let index = PackIndex::open(&self.path.with_extension("idx"), hash.len_in_bytes())?;
             Some(Pack { index, data: map(&self.path).ok()?, hash })
         };
         self.pack.get_or_init(open).as_ref()
@@ -46,7 +46,7 @@ impl LazyPack {
 }
 
 pub(super) struct Pack {
-    index: index::File,
+    pub(super) index: PackIndex,
     data: Mmap,
     hash: gix::hash::Kind,
 }
@@ -70,7 +70,7 @@ pub(super) struct Entry<'a> {
 
 impl Pack {
     pub(super) fn offset_of(&self, id: &gix::oid) -> Option<u64> {
-        self.index.lookup(id).map(|position| self.index.pack_offset_at_index(position))
+        self.index.offset_of(id.as_bytes())
     }
 
     pub(super) fn entry(&self, offset: u64) -> Result<Entry<'_>, &'static str> {

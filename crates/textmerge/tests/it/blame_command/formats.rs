@@ -1,7 +1,11 @@
 //! Columns, names, colours, quoting and progress.
 
+use std::fs;
+
 use super::{agree_in_every_format, agree_on_each, growing, output};
-use crate::support::{Commit, EPOCH, Repo, git_at_least, lines, run, textmerge_command};
+use crate::support::{
+    Commit, EPOCH, Repo, git_at_least, git_command, lines, run, run_with_input, textmerge_command,
+};
 
 #[test]
 fn every_column_is_gits() {
@@ -39,6 +43,19 @@ fn names_grow_until_they_are_unique() {
     repo.chain(&(1..600).map(version).collect::<Vec<_>>());
     let blame = repo.assert_agrees("-c core.abbrev=4 blame -s f").success();
     assert!(blame.find(' ') > Some("^abcd".len()));
+
+    // The oldest form of pack index, and the one for packs of over 2 GiB.
+    let pack =
+        fs::read_dir(repo.path().join(".git/objects/pack")).unwrap().next().unwrap().unwrap();
+    for version in ["--index-version=1", "--index-version=2,64"] {
+        fs::remove_file(pack.path().with_extension("idx")).unwrap();
+        repo.git(&["index-pack", version, pack.path().with_extension("pack").to_str().unwrap()]);
+        assert_eq!(output(&repo, "-c core.abbrev=4 blame -s f"), blame);
+    }
+    let objects = fs::read(pack.path().with_extension("pack")).unwrap();
+    fs::remove_dir_all(repo.path().join(".git/objects/pack")).unwrap();
+    run_with_input(git_command(repo.path()).args(["unpack-objects", "-q"]), objects).success();
+    assert_eq!(output(&repo, "-c core.abbrev=4 blame -s f"), blame);
 }
 
 #[test]

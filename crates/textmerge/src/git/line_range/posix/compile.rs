@@ -89,9 +89,10 @@ impl Parser<'_> {
         } else if self.operator(b'?') {
             Some((0, Some(1)))
         } else if self.operator(b'{') {
+            let is_empty = self.sees(b'}').is_some();
             let least = self.count();
-            let most = if self.eat(b",") { self.count() } else { least.or(Some(0)) };
-            if !self.operator(b'}') || most.is_some_and(|most| Some(most) < least) {
+            let most = if self.eat(b",") { self.count() } else { least };
+            if is_empty || !self.operator(b'}') || most.is_some_and(|most| Some(most) < least) {
                 return Err("Invalid content of \\{\\}");
             }
             Some((least.unwrap_or(0), most))
