@@ -1,7 +1,7 @@
 //! What the walk needs to know about a history.
 
 use std::hash::Hash;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 /// Lines of an old text that gave way to lines of a new one, as indexes from 0. Either range may be
 /// empty.
@@ -116,7 +116,7 @@ pub trait History {
 
     /// Reports each file of `commit` that its first parent lacks or has another version of, with
     /// what [`version_in_parent`](Self::version_in_parent) gives for each of `parents`, which is
-    /// never empty. Returns whether it reported them all.
+    /// never empty. It may stop once `report` breaks. Returns whether it reported them all.
     ///
     /// This lets a [`SharedWalk`](crate::SharedWalk) read each commit once for all files. After
     /// `false`, the default, each file asks about the commit by itself.
@@ -124,7 +124,7 @@ pub trait History {
         &mut self,
         commit: &Self::Commit,
         parents: &[Self::Commit],
-        report: &mut dyn FnMut(Self::Path, &ParentVersions<Self>),
+        report: &mut dyn FnMut(Self::Path, &ParentVersions<Self>) -> ControlFlow<()>,
     ) -> Result<bool, Self::Error> {
         Ok(false)
     }

@@ -14,6 +14,7 @@ pub(super) struct Place {
 }
 
 /// A commit, ready to have its changes listed.
+#[derive(Clone)]
 pub(super) struct Visit<C> {
     pub commit: C,
     pub place: Place,

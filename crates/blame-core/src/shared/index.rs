@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 
+use super::batch::Batch;
 use super::frontier::Frontier;
-use super::table::{Batch, Table};
+use super::table::{Answer, Table};
 use crate::{FileOf, History, Options};
 
 /// The size of the first batch of commits and of the largest. A short walk reads little that it
 /// does not need, and in a long one each thread reads neighbours, whose data is often shared.
 const BATCH: (usize, usize) = (8, 512);
+
+/// How many changes can be listed for the cost of one file asking for itself.
+const CHANGES_PER_STOP: usize = 8;
 
 /// What a commit did to a file.
 pub(crate) enum Skip<H: History + ?Sized> {
@@ -30,7 +34,9 @@ pub(crate) struct Index<H: History + ?Sized> {
 
 struct Pass<H: History + ?Sized> {
     frontier: Frontier<H::Commit>,
+    /// How many batches were started, and how many are in the table.
     started: usize,
+    added: usize,
     /// How many batches are being read.
     reading: usize,
     /// Batches that were read before an earlier one.
@@ -39,24 +45,45 @@ struct Pass<H: History + ?Sized> {
 
 impl<H: History + ?Sized> Index<H> {
     pub(super) fn new(options: Options) -> Self {
-        let pass =
-            Pass { frontier: Frontier::new(), started: 0, reading: 0, early: BTreeMap::new() };
+        let pass = Pass {
+            frontier: Frontier::new(),
+            started: 0,
+            added: 0,
+            reading: 0,
+            early: BTreeMap::new(),
+        };
         let (table, pass) = (RwLock::new(Table::new()), Mutex::new(pass));
         Self { options, table, pass, batch_done: Condvar::new() }
     }
 
     pub(crate) fn skip(&self, history: &mut H, file: &FileOf<H>) -> Skip<H> {
+        loop {
+            match self.look_up(history, file) {
+                Answer::Known(skip) => return skip,
+                Answer::Crowded(visit, stops) => {
+                    let batch = Batch::read(history, vec![visit], stops * CHANGES_PER_STOP);
+                    self.table.write().unwrap_or_else(PoisonError::into_inner).add(batch);
+                }
+            }
+        }
+    }
+
+    /// Carries the pass on until the table has the file's commit.
+    fn look_up(&self, history: &mut H, file: &FileOf<H>) -> Answer<H> {
         let look = || {
-            self.table.read().unwrap_or_else(PoisonError::into_inner).skip(&file.commit, &file.path)
+            self.table
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+                .look_up(&file.commit, &file.path)
         };
-        if let Some(skip) = look() {
-            return skip;
+        if let Some(answer) = look() {
+            return answer;
         }
         loop {
-            // The table changes only under this lock, so no batch lands between here and the wait.
+            // The table gains commits only under this lock, so no batch lands between here and the wait.
             let mut pass = self.lock();
-            if let Some(skip) = look() {
-                return skip;
+            if let Some(answer) = look() {
+                return answer;
             }
             pass.frontier.reach(history, &file.commit, None);
             if !pass.frontier.is_empty() {
@@ -66,7 +93,7 @@ impl<H: History + ?Sized> Index<H> {
                 drop(self.batch_done.wait(pass));
             } else {
                 // The thread that had the commit panicked.
-                return Skip::Unknown;
+                return Answer::Known(Skip::Unknown);
             }
         }
     }
@@ -85,11 +112,13 @@ impl<H: History + ?Sized> Index<H> {
         drop(pass);
 
         let _reading = Reading(self);
-        let batch = Batch::read(history, visits);
+        let batch = Batch::read(history, visits, 2 * CHANGES_PER_STOP);
         let mut pass = self.lock();
         pass.early.insert(number, batch);
         let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
-        while let Some(batch) = pass.early.remove(&table.batches()) {
+        let Pass { early, added, .. } = &mut *pass;
+        while let Some(batch) = early.remove(added) {
+            *added += 1;
             table.add(batch);
         }
     }

@@ -1,5 +1,6 @@
 //! Blaming many files over one pass through history.
 
+mod batch;
 mod frontier;
 mod index;
 mod table;

@@ -2,52 +2,24 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Skip;
+use super::batch::Batch;
 use super::frontier::{Place, Visit};
 use crate::History;
-
-/// The changes of some consecutive visits.
-pub(super) struct Batch<H: History + ?Sized> {
-    visits: Vec<Visit<H::Commit>>,
-    /// For each visit, how many of `paths` it changed, or `None` if files must ask for themselves.
-    counts: Vec<Option<usize>>,
-    paths: Vec<H::Path>,
-    /// For each of `paths`, its version in each parent.
-    versions: Vec<Option<H::Version>>,
-}
-
-impl<H: History + ?Sized> Batch<H> {
-    pub(super) fn read(history: &mut H, visits: Vec<Visit<H::Commit>>) -> Self {
-        let (mut paths, mut versions) = (Vec::new(), Vec::new());
-        let list = |Visit { commit, parents, .. }: &Visit<H::Commit>| {
-            let (first_path, first_version) = (paths.len(), versions.len());
-            let mut report = |path, old: &[Option<H::Version>]| {
-                paths.push(path);
-                versions.extend_from_slice(old);
-            };
-            if !parents.is_empty()
-                && history.changed_files(commit, parents, &mut report).unwrap_or(false)
-                && versions.len() - first_version == (paths.len() - first_path) * parents.len()
-            {
-                return Some(paths.len() - first_path);
-            }
-            paths.truncate(first_path);
-            versions.truncate(first_version);
-            None
-        };
-        let counts = visits.iter().map(list).collect();
-        Self { visits, counts, paths, versions }
-    }
-}
 
 /// A line of commits in which each is the first parent of the one before.
 struct Chain<C> {
     commits: Vec<C>,
-    /// The positions of the commits whose changes are not listed, where every file stops.
-    unlisted: Vec<u32>,
     /// The first parent of the last commit.
     next: Option<C>,
+}
+
+/// A commit whose changes are not listed, so that every file stops there.
+struct Unlisted<C> {
+    visit: Visit<C>,
+    stops: AtomicUsize,
 }
 
 /// Where a change's versions are: in which batch, and where in it.
@@ -56,72 +28,88 @@ struct Versions {
     range: Range<u32>,
 }
 
+/// What the table knows of a commit and a path.
+pub(super) enum Answer<H: History + ?Sized> {
+    Known(Skip<H>),
+    /// So many files have stopped at this unlisted commit that another try may pay.
+    Crowded(Visit<H::Commit>, usize),
+}
+
 pub(super) struct Table<H: History + ?Sized> {
     places: HashMap<H::Commit, Place>,
     chains: Vec<Chain<H::Commit>>,
+    unlisted: BTreeMap<Place, Unlisted<H::Commit>>,
     changes: HashMap<H::Path, BTreeMap<Place, Versions>>,
     versions: Vec<Box<[Option<H::Version>]>>,
 }
 
 impl<H: History + ?Sized> Table<H> {
     pub(super) fn new() -> Self {
-        let (places, changes) = (HashMap::new(), HashMap::new());
-        Self { places, chains: Vec::new(), changes, versions: Vec::new() }
+        let (places, changes, unlisted) = (HashMap::new(), HashMap::new(), BTreeMap::new());
+        Self { places, chains: Vec::new(), unlisted, changes, versions: Vec::new() }
     }
 
-    /// How many batches were added.
-    pub(super) fn batches(&self) -> usize {
-        self.versions.len()
-    }
-
-    /// Adds the next batch. Batches must come in the order of their visits.
+    /// Adds a batch. New commits must come in the order of their visits.
     pub(super) fn add(&mut self, batch: Batch<H>) {
         let number = self.versions.len() as u32;
         let (mut paths, mut first_version) = (batch.paths.into_iter(), 0);
-        for (Visit { commit, place, parents }, changed) in
-            batch.visits.into_iter().zip(batch.counts)
-        {
-            if place.position == 0 {
-                self.chains.push(Chain { commits: Vec::new(), unlisted: Vec::new(), next: None });
-            }
-            let chain = &mut self.chains[place.chain as usize];
-            chain.commits.push(commit.clone());
-            chain.next = parents.first().cloned();
-            self.places.insert(commit, place);
-            let Some(changed) = changed else {
-                chain.unlisted.push(place.position);
+        for (visit, count) in batch.visits {
+            let (place, is_new) = (visit.place, self.place(&visit));
+            let Some(count) = count else {
+                self.unlisted.extend(is_new.then(|| (place, Unlisted { visit, stops: 0.into() })));
                 continue;
             };
-            for path in paths.by_ref().take(changed) {
-                let range = first_version..first_version + parents.len() as u32;
+            self.unlisted.remove(&place);
+            for path in paths.by_ref().take(count) {
+                let range = first_version..first_version + visit.parents.len() as u32;
                 first_version = range.end;
-                self.changes
-                    .entry(path)
-                    .or_default()
-                    .insert(place, Versions { batch: number, range });
+                let versions = Versions { batch: number, range };
+                self.changes.entry(path).or_default().insert(place, versions);
             }
         }
         self.versions.push(batch.versions.into());
     }
 
+    /// Puts a commit at the end of its chain. Returns `false` if it has its place already.
+    fn place(&mut self, Visit { commit, place, parents }: &Visit<H::Commit>) -> bool {
+        if self.places.insert(commit.clone(), *place).is_some() {
+            return false;
+        }
+        if place.position == 0 {
+            self.chains.push(Chain { commits: Vec::new(), next: None });
+        }
+        let chain = &mut self.chains[place.chain as usize];
+        chain.commits.push(commit.clone());
+        chain.next = parents.first().cloned();
+        true
+    }
+
     /// What `commit` did to `path`, or `None` if the commit is not in the table.
-    pub(super) fn skip(&self, commit: &H::Commit, path: &H::Path) -> Option<Skip<H>> {
+    pub(super) fn look_up(&self, commit: &H::Commit, path: &H::Path) -> Option<Answer<H>> {
         let place = *self.places.get(commit)?;
-        let chain = &self.chains[place.chain as usize];
-        let unlisted = chain.unlisted.get(chain.unlisted.partition_point(|&p| p < place.position));
-        let limit = Place { position: unlisted.copied().unwrap_or(u32::MAX), ..place };
-        let change = self.changes.get(path).and_then(|changes| changes.range(place..limit).next());
-        let stop = match change {
-            Some((at, Versions { batch, range })) if *at == place => {
-                let versions = &self.versions[*batch as usize];
-                return Some(Skip::Changed(
-                    versions[range.start as usize..range.end as usize].into(),
-                ));
+        let mut stop = Place { position: u32::MAX, ..place };
+        if let Some((&at, unlisted)) = self.unlisted.range(place..stop).next() {
+            if at == place {
+                let stops = unlisted.stops.fetch_add(1, Ordering::Relaxed) + 1;
+                return Some(if stops >= 16 && stops.is_power_of_two() {
+                    Answer::Crowded(unlisted.visit.clone(), stops)
+                } else {
+                    Answer::Known(Skip::Unknown)
+                });
             }
-            Some((at, _)) => *at,
-            None => limit,
-        };
+            stop = at;
+        }
+        let change = self.changes.get(path).and_then(|changes| changes.range(place..stop).next());
+        if let Some((&at, Versions { batch, range })) = change {
+            if at == place {
+                let versions =
+                    &self.versions[*batch as usize][range.start as usize..range.end as usize];
+                return Some(Answer::Known(Skip::Changed(versions.into())));
+            }
+            stop = at;
+        }
+        let chain = &self.chains[place.chain as usize];
         let older = chain.commits.get(stop.position as usize).or(chain.next.as_ref());
-        Some(older.filter(|_| stop != place).cloned().map_or(Skip::Unknown, Skip::To))
+        Some(Answer::Known(older.cloned().map_or(Skip::Unknown, Skip::To)))
     }
 }

@@ -126,6 +126,24 @@ fn files_that_share_a_walk_do_not_look_at_commits_that_leave_them_alone() {
 }
 
 #[test]
+fn a_large_merge_on_a_side_branch_is_listed_once_enough_files_have_stopped_there() {
+    let commit = |parents: &[usize], text: &[u8]| Commit {
+        parents: parents.to_vec(),
+        files: (0..200).map(|path| (path, text.into())).collect(),
+        ..Commit::default()
+    };
+    let commits =
+        [commit(&[], b"a"), commit(&[0], b"ab"), commit(&[0, 1], b"abc"), commit(&[0, 2], b"abc")];
+    let (walk, mut history) = (SharedWalk::new(Options::default()), Memory::new(&commits));
+    for path in 0..200 {
+        let file = history.file(3, path).unwrap();
+        let hunks = walk.blame(&mut history, &file).unwrap();
+        assert_eq!(by_line(&hunks), [(0, path, 0), (1, path, 1), (2, path, 2)]);
+    }
+    assert!((2..100).contains(&history.lookups), "{} lookups", history.lookups);
+}
+
+#[test]
 fn a_million_commits_need_no_deep_stack() {
     let commits = chain((0..1_000_000).map(|number| if number < 500_000 { "a" } else { "ab" }));
     let expected = [(0, 0, 0), (500_000, 0, 1)];

@@ -1,6 +1,7 @@
 //! A history in memory, a generator of random ones, and the slow and obvious blame.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use blame_core::{Change, File, FileOf, History, HunkOf, LinePair, ParentVersions};
@@ -127,13 +128,13 @@ impl History for Memory<'_> {
         &mut self,
         commit: &usize,
         parents: &[usize],
-        report: &mut dyn FnMut(u32, &ParentVersions<Self>),
+        report: &mut dyn FnMut(u32, &ParentVersions<Self>) -> ControlFlow<()>,
     ) -> Result<bool, Self::Error> {
         for (path, text) in &self.commits[*commit].files {
             let old: Vec<_> =
                 parents.iter().map(|&p| self.commits[p].files.get(path).cloned()).collect();
-            if old[0].as_ref() != Some(text) {
-                report(*path, &old);
+            if old[0].as_ref() != Some(text) && report(*path, &old).is_break() {
+                return Ok(false);
             }
         }
         // Some commits go unlisted, as they may.

@@ -251,17 +251,15 @@ impl History for GitHistory<'_> {
         &mut self,
         commit: &CommitIndex,
         parents: &[CommitIndex],
-        report: &mut dyn FnMut(Arc<[u8]>, &ParentVersions<Self>),
+        report: &mut dyn FnMut(Arc<[u8]>, &ParentVersions<Self>) -> ControlFlow<()>,
     ) -> Result<bool, Error> {
         let new = self.reader.tree_of(*commit)?;
         let olds = parents.iter().map(|&parent| self.reader.tree_of(parent).map(Some));
         let olds = olds.collect::<Result<SmallVec<[Option<ObjectId>; 2]>, _>>()?;
         let mut visit = |Difference { path, new, old }: Difference<'_>| {
-            if let Some(new) = new.and_then(Version::of) {
-                let old: SmallVec<[_; 2]> = old.iter().map(|&old| new.predecessor(old)).collect();
-                report(path.into(), &old);
-            }
-            ControlFlow::Continue(())
+            let Some(new) = new.and_then(Version::of) else { return ControlFlow::Continue(()) };
+            let old: SmallVec<[_; 2]> = old.iter().map(|&old| new.predecessor(old)).collect();
+            report(path.into(), &old)
         };
         Ok(self.reader.diff_many(&olds, Some(new), &mut visit)?.is_continue())
     }
