@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::bloom::{BloomKey, Filters};
 use super::map::{Mmap, map};
+use super::sorted;
 
 /// The byte ranges of the chunks. An absent chunk is empty.
 pub(super) struct GraphFile {
@@ -102,18 +103,7 @@ impl GraphFile {
     }
 
     pub(super) fn find(&self, id: &[u8]) -> Option<u32> {
-        let bound = |byte: usize| self.word(&self.fanout, byte);
-        let first = usize::from(*id.first()?);
-        let (mut low, mut high) = (first.checked_sub(1).map_or(Some(0), bound)?, bound(first)?);
-        while low < high {
-            let middle = low.midpoint(high);
-            match self.id(middle).cmp(id) {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Greater => high = middle,
-                std::cmp::Ordering::Equal => return Some(middle),
-            }
-        }
-        None
+        sorted::find(id, self.len, |nth| self.id(nth)).ok()
     }
 
     #[inline]

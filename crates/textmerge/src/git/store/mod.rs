@@ -18,6 +18,7 @@ mod pack_index;
 mod reader;
 mod renames;
 mod similarity;
+mod sorted;
 mod tree;
 mod tree_diff;
 

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use super::map::{Mmap, map};
+use super::sorted;
 
 const MAGIC: &[u8] = b"\xfftOc\0\0\0\x02";
 const FAN_OUT_BYTES: usize = 256 * 4;
@@ -21,7 +22,6 @@ pub(super) struct PackIndex {
     data: Mmap,
     len: usize,
     hash_len: usize,
-    fan_out: usize,
     names: Column,
     offsets: Column,
     /// The table of 64-bit offsets, which version 1 lacks.
@@ -33,8 +33,7 @@ impl PackIndex {
     pub(super) fn open(path: &Path, hash_len: usize) -> Option<Self> {
         let data = map(path).ok()?;
         let is_version_2 = data.starts_with(MAGIC);
-        let fan_out = if is_version_2 { MAGIC.len() } else { 0 };
-        let start = fan_out + FAN_OUT_BYTES;
+        let start = FAN_OUT_BYTES + if is_version_2 { MAGIC.len() } else { 0 };
         let len = word(&data, start - 4)? as usize;
         let row = hash_len + if is_version_2 { 8 } else { 4 };
         let end = len.checked_mul(row)?.checked_add(start)?;
@@ -45,7 +44,7 @@ impl PackIndex {
             (Column { start: start + 4, stride: row }, Column { start, stride: row })
         };
         let large_offsets = is_version_2.then_some(end);
-        Some(Self { data, len, hash_len, fan_out, names, offsets, large_offsets })
+        Some(Self { data, len, hash_len, names, offsets, large_offsets })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -57,21 +56,13 @@ impl PackIndex {
         (position < self.len).then(|| &self.data[start..start + self.hash_len])
     }
 
-    /// How many names sort before `name`.
-    fn rank(&self, name: &[u8]) -> usize {
-        let up_to = |byte: usize| word(&self.data, self.fan_out + 4 * byte).unwrap_or(0) as usize;
-        let first = usize::from(name[0]);
-        let mut high = up_to(first).min(self.len);
-        let mut low = first.checked_sub(1).map_or(0, up_to).min(high);
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.name(middle) < Some(name) { low = middle + 1 } else { high = middle }
-        }
-        low
+    /// The position of `name`, or else the position that it would have.
+    fn search(&self, name: &[u8]) -> Result<u32, u32> {
+        sorted::find(name, self.len as u32, |position| self.name(position as usize).unwrap_or(&[]))
     }
 
     pub(super) fn offset_of(&self, name: &[u8]) -> Option<u64> {
-        let position = Some(self.rank(name)).filter(|&at| self.name(at) == Some(name))?;
+        let position = self.search(name).ok()? as usize;
         let offset = word(&self.data, self.offsets.start + position * self.offsets.stride)?;
         match self.large_offsets.filter(|_| offset >> 31 == 1) {
             Some(table) => {
@@ -85,7 +76,7 @@ impl PackIndex {
 
     /// The names next to `name` in order, which share the most digits with it.
     pub(super) fn neighbours(&self, name: &[u8]) -> impl Iterator<Item = &[u8]> {
-        let rank = self.rank(name);
+        let rank = self.search(name).unwrap_or_else(|rank| rank) as usize;
         (rank.saturating_sub(1)..rank + 2).filter_map(|position| self.name(position))
     }
 }
