@@ -40,8 +40,9 @@ pub struct File<C, P, V> {
 /// A [`File`] in the history `H`.
 pub type FileOf<H> = File<<H as History>::Commit, <H as History>::Path, <H as History>::Version>;
 
-/// The versions that one file has in each parent of a commit: see [`History::changed_files`].
-pub type ParentVersions<H> = [Option<<H as History>::Version>];
+/// Takes a changed file's path, and its version in each parent: see [`History::changed_files`].
+pub type ReportChange<'a, H> =
+    dyn FnMut(<H as History>::Path, &[Option<<H as History>::Version>]) -> ControlFlow<()> + 'a;
 
 /// Commits, their files, and the diffs between those files.
 ///
@@ -124,7 +125,7 @@ pub trait History {
         &mut self,
         commit: &Self::Commit,
         parents: &[Self::Commit],
-        report: &mut dyn FnMut(Self::Path, &ParentVersions<Self>) -> ControlFlow<()>,
+        report: &mut ReportChange<'_, Self>,
     ) -> Result<bool, Self::Error> {
         Ok(false)
     }

@@ -10,7 +10,7 @@ mod step;
 mod walk;
 
 pub use error::BlameError;
-pub use history::{Change, File, FileOf, History, LinePair, ParentVersions, Sources};
+pub use history::{Change, File, FileOf, History, LinePair, ReportChange, Sources};
 pub use hunk::{Hunk, LineNumber, coalesce};
 pub use options::{CopyScope, Options};
 pub use shared::SharedWalk;

@@ -1,10 +1,9 @@
 //! A history in memory, a generator of random ones, and the slow and obvious blame.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use blame_core::{Change, File, FileOf, History, HunkOf, LinePair, ParentVersions};
+use blame_core::{Change, File, FileOf, History, HunkOf, LinePair, ReportChange};
 use fastrand::Rng;
 
 pub(crate) type Text = Arc<[u8]>;
@@ -128,7 +127,7 @@ impl History for Memory<'_> {
         &mut self,
         commit: &usize,
         parents: &[usize],
-        report: &mut dyn FnMut(u32, &ParentVersions<Self>) -> ControlFlow<()>,
+        report: &mut ReportChange<'_, Self>,
     ) -> Result<bool, Self::Error> {
         for (path, text) in &self.commits[*commit].files {
             let old: Vec<_> =

@@ -30,7 +30,6 @@ mod reftable;
 mod repository;
 mod revision;
 mod revision_range;
-#[allow(dead_code, unused_imports)]
 mod store;
 mod track;
 

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use blame_core::{BlameError, Change, History, LinePair, ParentVersions, Sources};
+use blame_core::{BlameError, Change, History, LinePair, ReportChange, Sources};
 use smallvec::SmallVec;
 
 use super::context::{Context, content};
@@ -251,7 +251,7 @@ impl History for GitHistory<'_> {
         &mut self,
         commit: &CommitIndex,
         parents: &[CommitIndex],
-        report: &mut dyn FnMut(Arc<[u8]>, &ParentVersions<Self>) -> ControlFlow<()>,
+        report: &mut ReportChange<'_, Self>,
     ) -> Result<bool, Error> {
         let new = self.reader.tree_of(*commit)?;
         let olds = parents.iter().map(|&parent| self.reader.tree_of(parent).map(Some));

@@ -28,7 +28,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 pub(crate) use bloom::BloomKey;
 pub(crate) use cache::Cache;
 pub(crate) use commits::{CommitIndex, Commits};
-pub(crate) use overrides::{Grafts, parse_grafts};
+pub(crate) use overrides::parse_grafts;
 pub(crate) use reader::{Bytes, Object, Reader};
 pub(crate) use renames::{RenameSources, file_name};
 pub(crate) use tree::{Entry, Mode};

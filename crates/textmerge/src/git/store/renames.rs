@@ -46,19 +46,6 @@ impl RenameSources {
         Self { files, by_content, by_name, pieces: OnceLock::new(), searches: AtomicUsize::new(0) }
     }
 
-    /// The files of the tree `old` whose paths hold no file in the tree `new`.
-    pub(crate) fn between(
-        reader: &mut Reader<'_>,
-        old: ObjectId,
-        new: ObjectId,
-    ) -> Result<Self, Error> {
-        let mut files = Vec::new();
-        reader.diff_trees(Some(old), Some(new), |path, old, new| {
-            files.extend(old.filter(|_| new.is_none()).map(|old| (path.to_vec(), old)));
-        })?;
-        Ok(Self::new(files))
-    }
-
     /// Roughly how many bytes it holds.
     pub(crate) fn memory(&self) -> usize {
         256 * (self.files.len() + 1) + self.pieces.get().map_or(0, |index| 12 * index.pieces.len())

@@ -42,7 +42,10 @@ mod tests {
             names.dedup();
             for wanted in (0..200).map(|_| name()).chain(names.clone()).chain([[0; 5], [255; 5]]) {
                 let found = super::find(&wanted, names.len() as u32, |at| &names[at as usize]);
-                assert_eq!(found, names.binary_search(&wanted).map(|at| at as u32).map_err(|at| at as u32));
+                assert_eq!(
+                    found,
+                    names.binary_search(&wanted).map(|at| at as u32).map_err(|at| at as u32)
+                );
             }
         }
     }
