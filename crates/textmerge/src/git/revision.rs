@@ -24,7 +24,7 @@ impl Repository {
     pub fn resolve(&self, revision: impl AsRef<[u8]>) -> Result<ObjectId, Error> {
         let revision = revision.as_ref().as_bstr();
         let resolve = |reader: Reader<'_>| Resolver { repository: self, reader }.resolve(revision);
-        // A plain name owes nothing to the commit-graph, so its failure need not cost a check of it.
+        // A plain name owes nothing to the commit-graph, so its failure needs no check of that.
         match revision.find_byteset("^~:") {
             None => resolve(self.store()?.reader()),
             Some(_) => self.store()?.read(resolve),

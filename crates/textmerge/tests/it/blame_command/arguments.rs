@@ -126,6 +126,8 @@ fn messages_are_the_ones_that_clients_match() {
     }
     agree_on_each(&repo, "blame {}", ["", "-- f f f", "HEAD --", "--progress -p f", "../f", "-L"]);
 
+    repo.assert_agrees("-C .git blame f").assert_fails(128, "must be run in a work tree");
+
     let unborn = Repo::new();
     unborn.write("f", "x\n").git(&["add", "f"]);
     assert_eq!(unborn.assert_agrees("blame f").stderr, "fatal: no such ref: HEAD\n");

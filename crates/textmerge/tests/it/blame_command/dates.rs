@@ -53,7 +53,8 @@ fn every_format_is_gits() {
         "format:%c|%x|%X|%r",
         "format:%s %z%Z %% %q %",
         "format-local:%F %T %Z %z",
-        "format:%a %A %b %B %C %d %D %e %g %G %h %H %I %j %k %l %m %M %p %P %R %S %u %U %V %w %W %y",
+        "format:%a %A %b %B %C %d %D %e %g %G %h %H %I %j %k %l",
+        "format:%m %M %p %P %R %S %u %U %V %w %W %y",
         "format:%-d %_m %^b %Ey %5Y é",
     ];
     formats.extend(git_at_least(2, 45).then_some("iso-strict"));

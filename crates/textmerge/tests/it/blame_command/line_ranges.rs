@@ -14,8 +14,8 @@ fn source() -> Repo {
 
 #[test]
 fn numbers_and_offsets() {
-    let forms = "3 3, ,3 , 3,3 3,8 8,3 3,+2 8,-3 2,-9 3,99 99,3 12 13 0 -1 +2 3,+0 ,0 ,+1 ,+3 ,-2 x \
-        3,x 3,4,5 ^3 99999999999999999999 1,99999999999999999999";
+    let forms = "3 3, ,3 , 3,3 3,8 8,3 3,+2 8,-3 2,-9 3,99 99,3 12 13 0 -1 +2 3,+0 ,0 ,+1 ,+3 \
+        ,-2 x 3,x 3,4,5 ^3 99999999999999999999 1,99999999999999999999";
     agree_on_each(&source(), "blame -p -L {} f", forms.split(' '));
     for range in ["-L 2,3", "-L2, 3", "-L2 ,3"] {
         assert_agrees(source().path(), &["blame", "-p", range, "f"], b"");
@@ -63,7 +63,8 @@ fn functions_follow_the_diff_driver() {
 }
 
 /// Lines that some drivers take for headings and others do not.
-const HEADINGS: &str = r#"procedure Run is|  function F return T renames G;|with Ada.Text_IO;|  TASK body T is
+const HEADINGS: &str = r#"procedure Run is|  function F return T renames G;
+with Ada.Text_IO;|  TASK body T is
 run() {|  function run {|function|@article{key,|public:|::ns::f()|$x = 1
   public static List<T> Run(int a)|  if (x)|  return f(x)|  string Name { get }|  int x = 1
   sealed class A : B|namespace N|a:hover {|  color: red;|#id,|/ {|  &node {|  x = <1>
@@ -72,7 +73,8 @@ INT. HOUSE|.SCENE|func (r R) Run() {|type T struct {|type N int|  <h2 id="x">T</
   void run(int a) {|  run(a);|  final record P(int x) {|  override fun run() {|  ## Title|    # code
 %% cell|classdef A|- (void)run {|@interface A|class procedure T.Run;|  T = record|implementation
 sub run {|sub run;|sub run($x) : lvalue {|BEGIN {|=head1 NAME|package A;|  private function run()
-  trait T|  async def run():|  define = 1|  run <- function(x) {|  module A|pub(crate) async fn run<T>() {
+  trait T|  async def run():|  define = 1|  run <- function(x) {|  module A
+pub(crate) async fn run<T>() {
 mod a;|impl<T> A {|macro_rules! m {|(define (f x)|   (define x 1)|  (DEFUN f)|   (let ((x 1))
   @objc private func run() {|  init?(x: Int)|\subsection*{T}|\begin{x}"#;
 

@@ -52,8 +52,10 @@ fn mailmaps_combine_in_gits_order() {
     repo.commit("maps", "", &[("m", "From Blob <bo@example.com>\nFirst <cam@example.com>\n")]);
     repo.write(
         ".mailmap",
-        "# note\nAda Proper <ADA@example.com> and words\r\n<ada.new@example.com> <ada@example.com>\n\
-         Cy <c@example.com> cyrille cedar-cypress <cy@example.com>\nNot Cy <x> Other <cy@example.com>\n\
+        "# note\nAda Proper <ADA@example.com> and words\r\n\
+         <ada.new@example.com> <ada@example.com>\n\
+         Cy <c@example.com> cyrille cedar-cypress <cy@example.com>\n\
+         Not Cy <x> Other <cy@example.com>\n\
          From Top <bo@example.com>\nbroken <\n",
     );
     repo.write("extra", "From File <cam@example.com>\n");

@@ -61,6 +61,27 @@ fn another_users_programs_are_not_run() {
     }
 }
 
+/// util-linux's `script` provides the terminal, where it is installed.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_the_pager() {
+    if Command::new("script").arg("--version").output().is_err() {
+        return;
+    }
+    let repo = growing();
+    repo.config("core.pager", "sed s/^/paged/");
+    let is_paged = |arguments: &str| {
+        let mut script = Command::new("script");
+        script.current_dir(repo.path()).env_remove("GIT_PAGER").arg("-qec");
+        script.arg(format!("'{}' {arguments} f", env!("CARGO_BIN_EXE_textmerge"))).arg("/dev/null");
+        run(&mut script).success().starts_with("paged")
+    };
+    assert!(is_paged("blame") && is_paged("blame -p"));
+    for arguments in ["--no-pager blame", "-c pager.blame=false blame", "blame --incremental"] {
+        assert!(!is_paged(arguments), "{arguments}");
+    }
+}
+
 #[test]
 fn the_manuals_wrapper_sends_blame_to_us_and_the_rest_to_git() {
     let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/blame.md");

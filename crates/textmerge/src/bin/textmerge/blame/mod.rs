@@ -121,10 +121,14 @@ impl Args {
         if self.contents.is_some() && self.options.is_reverse() {
             return Err(Failure::fatal("--contents and --reverse do not blend well."));
         }
+        // Inside the git directory of a checkout, there is no work tree either.
+        let is_bare = repository.config().boolean("core.bare")? != Some(false);
         match repository.work_tree() {
             // Filters expect to run there.
             Some(top) => env::set_current_dir(top)?,
-            None if revisions.is_empty() => start = Some(("HEAD".to_owned(), head(repository)?)),
+            None if revisions.is_empty() && is_bare => {
+                start = Some(("HEAD".to_owned(), head(repository)?))
+            }
             None => {}
         }
 

@@ -38,12 +38,12 @@ pub(crate) struct Options {
     #[arg(long)]
     no_ignore_revs_file: bool,
 
-    /// Follow lines that moved within the file, in runs of SCORE letters and digits [default: 20]
+    /// Follow lines that moved within the file, in runs of 20 letters and digits, or 30 with -M30
     #[arg(short = 'M', value_name = "SCORE", num_args = 0..=1, action = ArgAction::Append)]
     moves: Vec<String>,
 
-    /// Follow lines from files that the same commit changed [default: 40]. Twice: also from any
-    /// file, in the commit that made this one. Three times: from any file in any commit
+    /// Follow lines from files that the same commit changed, in runs of 40, or 30 with -C30. Twice:
+    /// also from any file, in the commit that made this one. Three times: in any commit
     #[arg(short = 'C', value_name = "SCORE", num_args = 0..=1, action = ArgAction::Append)]
     copies: Vec<String>,
 
