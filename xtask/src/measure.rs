@@ -52,13 +52,6 @@ pub(crate) fn measure(command: &mut Command) -> Result<Run> {
     Ok(Run { status, stdout, cost: Cost { wall: start.elapsed(), ..cost } })
 }
 
-/// Runs `command` several times, and keeps the run of median wall time.
-pub(crate) fn median_of(times: usize, command: &mut Command) -> Result<Run> {
-    let mut runs = (0..times.max(1)).map(|_| measure(command)).collect::<Result<Vec<_>>>()?;
-    runs.sort_by_key(|run| run.cost.wall);
-    Ok(runs.swap_remove(runs.len() / 2))
-}
-
 #[cfg(unix)]
 fn wait(child: Child) -> Result<(ExitStatus, Cost)> {
     let wait4::ResUse { status, rusage } = wait4::Wait4::wait4(child)?;
