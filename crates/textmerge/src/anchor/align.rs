@@ -12,17 +12,24 @@ const WIDE_GAP: usize = 150;
 /// How much more a move must explain than the edit in place that it would undo.
 const MOVE_GAIN: Bits = 40.0;
 
+/// How often moves are weighed.
+const ROUNDS: usize = 3;
+
 pub(super) fn align(texts: &Texts) -> (Links, Vec<Slack>) {
     let runs::Runs { sure, likely } = runs::find(texts);
     let (mut skeleton, doubtful) = choose(texts, sure, likely);
     let mut links = gaps::fill(texts, skeleton.clone());
-    let chains = doubtful.chunk_by(is_chained);
-    let gain = |chain: &[Pair]| chain.iter().map(|run| gain(texts, &links, run)).sum::<Bits>();
-    let moves: Vec<_> =
-        chains.filter(|chain| gain(chain) >= MOVE_GAIN).flatten().cloned().collect();
-    if !moves.is_empty() {
-        skeleton.extend(moves.into_iter().map(Link::equal));
-        links = gaps::fill(texts, skeleton);
+    let mut chains: Vec<_> = doubtful.chunk_by(is_chained).collect();
+    // A move changes the gaps around it, which may leave another run unexplained.
+    for _ in 0..ROUNDS {
+        let gain = |chain: &[Pair]| chain.iter().map(|run| gain(texts, &links, run)).sum::<Bits>();
+        let known = skeleton.len();
+        let moves = chains.extract_if(.., |chain| gain(chain) >= MOVE_GAIN);
+        skeleton.extend(moves.flatten().cloned().map(Link::equal));
+        if skeleton.len() == known {
+            break;
+        }
+        links = gaps::fill(texts, skeleton.clone());
     }
     let (mut links, slack) = slide::settle(texts, links);
     order::mark_moved(&mut links.all);

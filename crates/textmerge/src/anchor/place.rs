@@ -16,6 +16,8 @@ const QUOTE_ADVANTAGE: Bits = 8.0;
 pub(super) struct Placer<'a> {
     pub(super) texts: Texts<'a>,
     pub(super) links: Links,
+    /// The indices of the links that kept their order.
+    in_order: Vec<usize>,
     slack: Vec<Slack>,
     index: quote::Index,
 }
@@ -59,7 +61,8 @@ impl<'a> Placer<'a> {
     pub(super) fn new(old: &'a str, new: &'a str) -> Self {
         let texts = Texts::new(old, new);
         let (links, slack) = align::align(&texts);
-        Self { texts, links, slack, index: quote::Index::default() }
+        let in_order = (0..links.all.len()).filter(|&index| !links.all[index].moved).collect();
+        Self { texts, links, in_order, slack, index: quote::Index::default() }
     }
 
     pub(super) fn place(&self, bytes: Range<usize>) -> (Range<usize>, Status) {
@@ -121,11 +124,17 @@ impl<'a> Placer<'a> {
         Some(Found::verbatim(tokens, quote.new.start, status))
     }
 
+    /// Of the links that kept their order, the last before `index` and the first from there on.
+    fn in_order_around(&self, index: usize) -> [Option<&Link>; 2] {
+        let next = self.in_order.partition_point(|&other| other < index);
+        [next.wrapping_sub(1), next].map(|at| self.in_order.get(at).map(|&at| &self.links.all[at]))
+    }
+
     /// Whether `new` lies between the nearest links around `tokens` that kept their order.
     fn is_in_order(&self, tokens: &Range<usize>, new: &Range<usize>) -> bool {
         let over = self.links.over_old(tokens);
-        let left = self.links.all[..over.start].iter().rfind(|link| !link.moved);
-        let right = self.links.all[over.end..].iter().find(|link| !link.moved);
+        let ([left, _], [_, right]) =
+            (self.in_order_around(over.start), self.in_order_around(over.end));
         left.is_none_or(|link| link.at.new.end <= new.start)
             && right.is_none_or(|link| new.end <= link.at.new.start)
     }
@@ -246,7 +255,7 @@ impl<'a> Placer<'a> {
             let offset = if link.equal { token - link.at.old.start } else { 0 };
             return new.space_before(link.at.new.start + offset).end;
         }
-        let left = self.links.all[..index].iter().rfind(|link| !link.moved);
+        let [left, _] = self.in_order_around(index);
         let (from, to) = left.map_or((0, 0), |link| (link.at.old.end, link.at.new.end));
         let (from, to) = (&old.text[old.space_before(from)], new.space_before(to));
         to.start + space::after_text(from, &new.text[to], from.len())

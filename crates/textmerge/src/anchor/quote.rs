@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use super::links::{Link, Links, Pair};
 use super::local::{self, Anchored};
-use super::token::{Texts, Tokens};
+use super::token::{Break, Texts, Tokens};
 use super::words::Bits;
 use crate::diff::{Token, common_prefix, common_suffix};
 
@@ -16,13 +16,15 @@ use crate::diff::{Token, common_prefix, common_suffix};
 pub(super) const FIRM: Bits = 30.0;
 /// How many tokens on each side of a span are its context.
 const CONTEXT: usize = 12;
+/// A word that is worth no more than this says nothing unless it is next to the span.
+const COMMON: Bits = 5.0;
 /// How many places of a quote's rarest token are tried, nearest first.
 const MOST_TRIED: usize = 200;
 /// The most tokens in a span that is looked for respelled, and the most places that are tried.
 const LONGEST_RESPELLED: usize = 24;
 const MOST_RESPELLED: usize = 8;
 /// The least evidence for following a quote.
-const CONVINCING: Bits = 6.0;
+const CONVINCING: Bits = 7.0;
 /// The most that a quote is worth if the texts have it elsewhere too.
 const REPEATED: Bits = 8.0;
 /// Two places whose context differs by less than this are equally good.
@@ -184,20 +186,21 @@ impl Quotes<'_> {
     /// The evidence that the surroundings give for a placement: the context that the two places
     /// share, less how far the new one is from where the neighbouring links point.
     pub(super) fn fit(&self, at: &Pair) -> Bits {
-        let (old, new) = (&self.texts.old.ids, &self.texts.new.ids);
-        let before = |ids: &'_ [Token], at: usize| at.saturating_sub(CONTEXT)..at.min(ids.len());
-        let after = |ids: &'_ [Token], at: usize| at..ids.len().min(at + CONTEXT);
-        let left = [&old[before(old, at.old.start)], &new[before(new, at.new.start)]];
-        let right = [&old[after(old, at.old.end)], &new[after(new, at.new.end)]];
-        let (head, tail) = (common_suffix(left[0], left[1]), common_prefix(right[0], right[1]));
-        let (far_left, near_left) = left[0].split_at(left[0].len() - head);
-        let (near_right, far_right) = right[0].split_at(tail);
-        let elsewhere = [&left[1][..left[1].len() - head], &right[1][tail..]];
-        let scattered: Bits = (far_left.iter().chain(far_right))
-            .filter(|&id| !self.texts.is_mark(*id) && elsewhere.iter().any(|ids| ids.contains(id)))
-            .map(|&id| (self.texts.word(id).bits - 5.0).max(0.0))
-            .sum();
-        let shared = self.texts.bits(near_left) + self.texts.bits(near_right) + 0.5 * scattered;
+        let Texts { old, new, .. } = self.texts;
+        let before = &old.ids[at.old.start.saturating_sub(CONTEXT)..at.old.start];
+        let after = &old.ids[at.old.end..old.len().min(at.old.end + CONTEXT)];
+        let start = at.old.start - common_suffix(before, &new.ids[..at.new.start]);
+        let end = at.old.end + common_prefix(after, &new.ids[at.new.end..]);
+        // Further off, only uncommon words of the same sentence count, in any order.
+        let theirs = &new.ids[sentence_around(new, &at.new)];
+        let scattered: Bits = (sentence_around(old, &at.old)
+            .filter(|token| !(start..end).contains(token)))
+        .filter(|&token| !self.texts.is_mark(old.ids[token]) && theirs.contains(&old.ids[token]))
+        .map(|token| 0.5 * (self.texts.word(old.ids[token]).bits - COMMON).max(0.0))
+        .sum();
+        let shared = self.texts.old_bits(start..at.old.start)
+            + self.texts.old_bits(at.old.end..end)
+            + scattered;
         shared - 2.0 * (1.0 + self.displacement(at) as Bits).log2()
     }
 
@@ -211,4 +214,12 @@ impl Quotes<'_> {
         let right = right.before_right.end.abs_diff(at.new.end + from_right) + from_right / 4;
         left.min(right)
     }
+}
+
+/// `tokens` and the context that is in the same sentence.
+fn sentence_around(side: &Tokens, tokens: &Range<usize>) -> Range<usize> {
+    let is_stop = |&at: &usize| side.breaks[at] >= Break::Sentence;
+    let (low, high) = (tokens.start.saturating_sub(CONTEXT), side.len().min(tokens.end + CONTEXT));
+    (low..=tokens.start).rfind(is_stop).unwrap_or(low)
+        ..(tokens.end..high).find(is_stop).unwrap_or(high)
 }

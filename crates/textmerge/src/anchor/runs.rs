@@ -116,9 +116,15 @@ fn unique<'a, I: Iterator<Item = (u64, Range<usize>)>>(
     let mut all: Vec<(u64, u32, u32)> = Vec::new();
     const NEW: u32 = 1 << 31;
     for (index, (side, flag)) in [(&texts.old, 0), (&texts.new, NEW)].into_iter().enumerate() {
-        all.extend(
-            pieces(side, index).map(|(hash, at)| (hash, at.start as u32 | flag, at.len() as u32)),
-        );
+        // A piece's third copy says nothing more, so text that repeats itself takes little memory.
+        let mut recent = [(0, 0_u8); 256];
+        for (hash, at) in pieces(side, index) {
+            let (last, copies) = &mut recent[(hash >> 56) as usize];
+            (*last, *copies) = (hash, if *last == hash { copies.saturating_add(1) } else { 1 });
+            if *copies <= 2 {
+                all.push((hash, at.start as u32 | flag, at.len() as u32));
+            }
+        }
     }
     all.sort_unstable_by_key(|piece| piece.0);
     let mut pairs: Vec<_> = (all.chunk_by(|a, b| a.0 == b.0))

@@ -4,6 +4,15 @@ use std::ops::Range;
 
 use super::token::line_ends;
 
+/// Longer white space is not read line by line, so that a span in it costs no more than any other.
+const LONGEST: usize = 4096;
+
+/// The nearest offset to `at` that is in `space`, and not inside a character or a CRLF.
+fn nearest(space: &str, at: usize) -> usize {
+    let at = space.floor_char_boundary(at);
+    at - usize::from(space[..at].ends_with('\r') && space[at..].starts_with('\n'))
+}
+
 /// The lines of some white space, without their line ends. There is always at least one.
 fn lines(space: &str) -> Vec<Range<usize>> {
     let mut start = 0;
@@ -14,6 +23,9 @@ fn lines(space: &str) -> Vec<Range<usize>> {
 /// Where the offset `at` of the white space `old` is in `new`, for something that holds on to the
 /// text before it. It stays as many lines from that text as it was.
 pub(super) fn after_text(old: &str, new: &str, at: usize) -> usize {
+    if old.len().max(new.len()) > LONGEST {
+        return nearest(new, at);
+    }
     if at == 0 || old == new {
         return at;
     }
@@ -32,8 +44,8 @@ pub(super) fn after_text(old: &str, new: &str, at: usize) -> usize {
 
 /// As [`after_text`], for something that holds on to the text after it.
 pub(super) fn before_text(old: &str, new: &str, at: usize) -> usize {
-    if at == old.len() {
-        return new.len();
+    if at == old.len() || old.len().max(new.len()) > LONGEST {
+        return nearest(new, (at + new.len()).saturating_sub(old.len()));
     }
     if old == new {
         return at;

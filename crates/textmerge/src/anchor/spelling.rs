@@ -57,6 +57,12 @@ pub(super) fn map_part(old: &str, new: &str, part: Range<usize>) -> Range<usize>
     let end = match around(last) {
         _ if last == a.len() && !part.is_empty() => b.len(),
         (from, to) if last == from.end && !from.is_empty() => to.end,
+        // The end of one word of a camel-case name stays the end of a word.
+        (from, to)
+            if last == from.end && is_capital(old, &a, last) && !is_capital(new, &b, to.start) =>
+        {
+            to.end
+        }
         (from, to) => to.end.min(to.start + (last - from.start)),
     };
     let end_byte = end.checked_sub(1).map_or(0, |last| b[last].0.end);
@@ -64,6 +70,10 @@ pub(super) fn map_part(old: &str, new: &str, part: Range<usize>) -> Range<usize>
 }
 
 type Grapheme = (Range<usize>, String);
+
+fn is_capital(text: &str, graphemes: &[Grapheme], at: usize) -> bool {
+    graphemes.get(at).is_some_and(|(bytes, _)| text[bytes.clone()].starts_with(char::is_uppercase))
+}
 
 fn graphemes(text: &str) -> Vec<Grapheme> {
     let visible = text.grapheme_indices(true).filter(|(_, grapheme)| !grapheme.trim().is_empty());

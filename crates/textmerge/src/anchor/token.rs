@@ -2,6 +2,7 @@
 //! always whole graphemes.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -10,6 +11,9 @@ use crate::diff::Token;
 
 /// A longer word, such as a gene or Base64, is treated as a script without spaces.
 const LONGEST_WORD: usize = 128;
+
+/// Finding the token at an offset searches only this many bytes' worth of tokens.
+const PAGE: usize = 128;
 
 /// How strongly the text is divided between two tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +36,8 @@ pub(super) struct Tokens<'a> {
     /// The break before each token, and one more for the end.
     pub(super) breaks: Vec<Break>,
     bounds: Vec<[u32; 2]>,
+    /// For each page of the text and one more, how many tokens end before it. Built when first used.
+    pages: OnceLock<Vec<u32>>,
 }
 
 /// Both texts, in one vocabulary.
@@ -43,7 +49,7 @@ pub(super) struct Texts<'a> {
 
 impl<'a> Texts<'a> {
     pub(super) fn new(old: &'a str, new: &'a str) -> Self {
-        let mut vocabulary = Vocabulary::new();
+        let mut vocabulary = Vocabulary::new(old.len() + new.len());
         let [old, new] = [old, new].map(|text| Tokens::new(text, &mut vocabulary));
         let words = vocabulary.finish([&old.ids, &new.ids]);
         Self { old, new, words }
@@ -78,13 +84,19 @@ impl<'a> Texts<'a> {
 
 impl<'a> Tokens<'a> {
     fn new(text: &'a str, vocabulary: &mut Vocabulary) -> Self {
-        let mut tokens = Self { text, ids: Vec::new(), breaks: Vec::new(), bounds: Vec::new() };
+        let mut tokens = Self {
+            text,
+            ids: Vec::new(),
+            breaks: Vec::new(),
+            bounds: Vec::new(),
+            pages: OnceLock::new(),
+        };
         let (mut at, mut previous) = (0, 0..0);
         while at < text.len() {
             let (end, kind) = grapheme(text, at);
             let end = if kind == Some(Kind::Word) { word_end(text, end) } else { end };
             let mut push = |bytes: Range<usize>| {
-                tokens.ids.push(vocabulary.intern(&text[bytes.clone()]));
+                tokens.ids.push(vocabulary.intern(text, bytes.clone()));
                 tokens.breaks.push(break_between(text, &previous, bytes.start));
                 tokens.bounds.push([bytes.start as u32, bytes.end as u32]);
                 previous = bytes;
@@ -127,7 +139,22 @@ impl<'a> Tokens<'a> {
 
     /// The tokens that end after `bytes` start, and start before they end.
     pub(super) fn overlapping(&self, bytes: &Range<usize>) -> Range<usize> {
-        let first = self.bounds.partition_point(|bounds| bounds[1] as usize <= bytes.start);
+        let pages = self.pages.get_or_init(|| {
+            let mut ended = 0;
+            let ends_before = |token: usize, page: usize| {
+                self.bounds.get(token).is_some_and(|bounds| (bounds[1] as usize) < page * PAGE)
+            };
+            let count = |page| {
+                while ends_before(ended, page) {
+                    ended += 1;
+                }
+                ended as u32
+            };
+            (0..self.text.len() / PAGE + 2).map(count).collect()
+        });
+        let [low, high] = [0, 1].map(|next| pages[bytes.start / PAGE + next] as usize);
+        let first = low
+            + self.bounds[low..high].partition_point(|bounds| bounds[1] as usize <= bytes.start);
         // No token is empty, which bounds the second search.
         let rest = &self.bounds[first..self.len().min(first + bytes.len() + 1)];
         first..first + rest.partition_point(|bounds| (bounds[0] as usize) < bytes.end)
@@ -135,7 +162,7 @@ impl<'a> Tokens<'a> {
 }
 
 /// The end of the grapheme that starts at `at`, and its kind unless it is white space.
-#[inline]
+#[inline(always)]
 fn grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
     let bytes = text.as_bytes();
     if bytes[at].is_ascii() && bytes.get(at + 1).is_none_or(u8::is_ascii) {
@@ -146,6 +173,10 @@ fn grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
         };
         return (at + 1, kind);
     }
+    unicode_grapheme(text, at)
+}
+
+fn unicode_grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
     let grapheme = text[at..].graphemes(true).next().unwrap_or_default();
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
     (at + grapheme.len(), grapheme.chars().find(|&c| !is_space(c)).map(kind_of))
@@ -154,6 +185,14 @@ fn grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
 /// The end of a word that reaches at least to `end`. Underscores inside it are part of it.
 #[inline]
 fn word_end(text: &str, mut end: usize) -> usize {
+    // The last of a run of ASCII letters may yet take a combining mark.
+    let plain =
+        text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    end += plain;
+    match text.as_bytes().get(end) {
+        Some(b'_' | 0x80..) => end -= plain.min(1),
+        _ => return end,
+    }
     let mut at = end;
     while at < text.len() {
         let (next, kind) = grapheme(text, at);

@@ -1,5 +1,7 @@
 //! The vocabulary of two texts: what counts as the same token, and what a match of one is worth.
 
+use std::ops::Range;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::diff::{Interner, Token, Whitespace};
@@ -70,38 +72,39 @@ pub(super) struct Word {
 
 pub(super) struct Vocabulary {
     interner: Interner,
-    /// Tokens by their spelling as it stands, for those that are slow to fold or very common.
-    ascii: [Option<Token>; 128],
-    unfolded: foldhash::HashMap<Box<str>, Token>,
+    /// Short spellings that were seen lately, by hash. Most tokens are found here, unfolded.
+    recent: Vec<(u128, Token)>,
     folded: String,
     words: Vec<Word>,
 }
 
 impl Vocabulary {
-    pub(super) fn new() -> Self {
+    /// A vocabulary for `len` bytes of text.
+    pub(super) fn new(len: usize) -> Self {
         Self {
             interner: Interner::new(Whitespace::Exact),
-            ascii: [None; 128],
-            unfolded: foldhash::HashMap::default(),
+            recent: vec![(0, 0); (len / 16).clamp(16, 1 << 14).next_power_of_two()],
             folded: String::new(),
             words: Vec::new(),
         }
     }
 
-    pub(super) fn intern(&mut self, text: &str) -> Token {
-        match *text.as_bytes() {
-            [byte] => self.ascii[usize::from(byte)].unwrap_or_else(|| {
-                let token = self.intern_folded(text);
-                self.ascii[usize::from(byte)] = Some(token);
-                token
-            }),
-            _ if text.is_ascii() => self.intern_folded(text),
-            _ => self.unfolded.get(text).copied().unwrap_or_else(|| {
-                let token = self.intern_folded(text);
-                self.unfolded.insert(text.into(), token);
-                token
-            }),
+    /// The token for `bytes` of `text`.
+    #[inline]
+    pub(super) fn intern(&mut self, text: &str, bytes: Range<usize>) -> Token {
+        let len = bytes.len();
+        let Some(&window) = text.as_bytes()[bytes.start..].first_chunk().filter(|_| len < 16)
+        else {
+            return self.intern_folded(&text[bytes]);
+        };
+        // The spelling, under a bit that marks its length.
+        let key = u128::from_le_bytes(window) & ((1 << (8 * len)) - 1) | 1 << (8 * len);
+        let hash = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let slot = (hash >> (64 - self.recent.len().ilog2())) as usize;
+        if self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.intern_folded(&text[bytes]));
         }
+        self.recent[slot].1
     }
 
     fn intern_folded(&mut self, text: &str) -> Token {

@@ -51,7 +51,12 @@ impl<'a> Line<'a> {
 }
 
 pub(super) fn shift(file: &str, mover: &Mover) -> Result<Shifted, Error> {
-    let lines = file.lines().zip(1..).filter(|(raw, _)| !raw.trim().is_empty());
+    let line_end = if file.contains('\n') { '\n' } else { '\r' };
+    let lines = file
+        .split(line_end)
+        .map(|line| line.trim_end_matches('\r'))
+        .zip(1..)
+        .filter(|(raw, _)| !raw.trim().is_empty());
     let lines: Vec<_> =
         lines.map(|(raw, number)| Line::parse(number, raw)).collect::<Result<_, _>>()?;
     let mut shifted = Shifted::new(Format::Brat);

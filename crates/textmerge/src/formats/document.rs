@@ -70,6 +70,7 @@ pub(super) fn shift(
     corrections: &Corrections,
 ) -> Result<Shifted, Error> {
     let texts = corrections.match_up(documents)?;
+    let untouched = texts.iter().filter(|text| text.is_none()).count();
     let parts: Vec<_> = (documents.par_iter().zip(texts))
         .map(|(document, text)| {
             let shifted = shift_document(file, document, text.unwrap_or(&document.text));
@@ -88,6 +89,9 @@ pub(super) fn shift(
             shifted.contents.extend([&*one_line(&row), "\n"]);
         }
         shifted.append(part);
+    }
+    if untouched > 0 {
+        shifted.note(format!("{untouched} of {} documents got no new text", documents.len()));
     }
     if keeps_layout {
         shifted.contents = whole.finish_file();
@@ -259,7 +263,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// A list may hold labels of the whole document, but half a span would go stale unnoticed.
-    fn require_no_offsets(&self, item: Node) -> Result<(), Error> {
+    pub(super) fn require_no_offsets(&self, item: Node) -> Result<(), Error> {
         let names = ["start", "end", "start_offset", "end_offset", "token_start"];
         if item.object().is_some_and(|item| names.iter().any(|name| item.field(name).is_some())) {
             let message = format!("a span needs a start and an end, unlike {}", brief(item.raw()));

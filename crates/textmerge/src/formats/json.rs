@@ -200,7 +200,10 @@ fn broken(file: &str, after: usize, error: &serde_json::Error) -> Error {
     let error = own.as_ref().unwrap_or(error);
     let message = error.to_string();
     let what = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
-    Error::syntax(format_args!("broken JSON: {what} at column {}", error.column())).on_line(line)
+    let text = file.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let near = brief(&text[text.floor_char_boundary(error.column().saturating_sub(20))..]);
+    Error::syntax(format_args!("broken JSON: {what} at column {}, near '{near}'", error.column()))
+        .on_line(line)
 }
 
 /// Each byte of well-formed JSON, and whether it is outside every string.

@@ -69,7 +69,10 @@ pub(super) fn shift_task(rewrite: &mut Rewrite) -> Result<(), Error> {
 
 /// The span of a result, if it has one in the document's text.
 fn span_of<'a>(rewrite: &Rewrite, result: &Object<'a>) -> Result<Option<Stored<'a>>, Error> {
-    let Some(span) = result.get("value").and_then(Stored::parse) else { return Ok(None) };
+    let Some(value) = result.get("value") else { return Ok(None) };
+    let Some(span) = Stored::parse(value) else {
+        return rewrite.require_no_offsets(value).map(|()| None);
+    };
     let target = rewrite.document.fields.object("data").and_then(|data| target(&data, result));
     let is_elsewhere =
         target.is_some_and(|text| !std::ptr::eq(text.raw(), rewrite.document.text_node.raw()));

@@ -97,7 +97,7 @@ impl<'a> Patch<'a> {
 
     /// The result as a whole file, with LF line ends. JSON has no raw line end inside a string.
     pub(crate) fn finish_file(self) -> String {
-        self.finish().trim().replace("\r\n", "\n") + "\n"
+        self.finish().trim().replace("\r\n", "\n").replace('\r', "\n") + "\n"
     }
 
     /// Appends the result as one row of JSON Lines.

@@ -49,6 +49,7 @@ fn corrections_stay_inside_and_additions_outside() {
     check("it is un«hapy» now", "it is un«happy» now", Edited);
     check("met «John» Smith there", "met «Jane» Doe there", Edited);
     check("let «count» = 0;", "let «line_count» = 0;", Edited);
+    check("«get»Name()", "«fetch»Name()", Edited);
     check("Robin met «Robin»", "Robin met «Elisa»", Edited);
     check("see «the old big book» now", "see «the old» now", Edited);
 }
@@ -78,6 +79,11 @@ fn a_deleted_span_lands_on_no_lookalike() {
     check("So. «Team» A won. Team B won.", "So. «»Team B won.", Deleted);
     check("So. Team A won. «Team» B won. Yes", "So. «Team» B lost. Yes", Kept);
     check("Ann saw Paris. Bob saw «Paris». End.", "Ann saw Paris. «»End.", Deleted);
+    check(
+        "The «bank» shut.\nWe all walked home after that.\n",
+        "«»We all walked home after that.\nThe river bank was wet.\n",
+        Deleted,
+    );
     check("all of «this»", "«»", Deleted);
 }
 
@@ -106,6 +112,13 @@ fn empty_spans_follow_a_neighbour() {
     check("one«» two", "one«», two", Kept);
     check("«»", "«»text", Kept);
     check("a b\nc«» d\ne f\n", "a b\n«»e f\n", Deleted);
+}
+
+#[test]
+fn spans_in_very_long_white_space_are_placed() {
+    let space = " ".repeat(100_000);
+    check(&format!("a{space}«  »b"), &format!("x a {space}«  »b"), Kept);
+    check(&format!("«a  »{space}b"), &format!("x «a  » {space}b"), Kept);
 }
 
 #[test]

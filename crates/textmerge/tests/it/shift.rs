@@ -81,6 +81,7 @@ fn files_as_people_save_them_give_the_same_result() {
             clean.replace('\n', "\r\n"),
             format!("\n{clean} \n\n"),
             clean.trim_end().to_owned(),
+            clean.replace('\n', "\r"),
             clean.replace("\"start\": 2,", "\"start\": 2.0,"),
         ];
         if name.ends_with("jsonl") {
@@ -301,6 +302,8 @@ fn bad_input_names_file_and_line_and_leaves_the_output() {
         .assert_fails(128, "latin.txt:2: byte 0xe9 is not valid UTF-8");
     folder.shift("old.txt wide.txt -", "").assert_fails(128, "wide.txt:1: this is UTF-16");
     folder.shift("old.txt none.txt -", "").assert_fails(128, "none.txt: cannot read");
+    let half = sample("label-studio.json").replace("\"start\": 2,", "\"start\": null,");
+    folder.shift("old.txt new.txt -", half).assert_fails(128, "a span needs a start and an end");
     let error = shift("a", "b", b"T1\tX 0 1\ta\nT2 X 0 1", &ShiftOptions::default()).unwrap_err();
     assert_eq!((error.kind(), error.line()), (ErrorKind::Syntax, Some(2)));
 }
