@@ -1,4 +1,40 @@
-//! Follow text through its history.
+//! Follow text through its history: who wrote each line, where two histories parted, where an
+//! annotation went, and what the merge of two versions is.
+//!
+//! | You have | You want | Go to |
+//! |---|---|---|
+//! | Three texts | Their merge | [`merge`] |
+//! | Two texts, and spans on the first | The spans on the second | [`anchor`] |
+//! | The same, with the spans in an annotation file | The file brought up to date | [`formats`] |
+//! | The revisions of a page or a buffer | Blame, merge bases, merges and spans | [`document`] |
+//! | A git repository | The same, with git's answers | `git`, under the feature of that name |
+//! | Who wrote how many lines of each file | A summary, CSV or a web page | [`report`] |
+//! | A history, a graph or edits of your own kind | The algorithms alone | [`blame_core`], [`mergebase_core`], [`spanshift_core`] |
+//!
+//! ```
+//! use textmerge::document::History;
+//!
+//! let mut page = History::new();
+//! page.add("first", [], "Tea\nis\ngood\n")?;
+//! page.add("ours", ["first"], "Coffee\nis\ngood\n")?;
+//! page.add("theirs", ["first"], "Tea\nis\nhot\n")?;
+//!
+//! let merged = page.merge(&"ours", &"theirs", &Default::default(), &Default::default())?;
+//! assert_eq!(merged.text, "Coffee\nis\nhot\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Features
+//!
+//! `git` adds the module `git`, on gix. `cli`, the default, adds the command too. A library should
+//! turn default features off, and ask for `git` if it needs it.
+//!
+//! # Conventions
+//!
+//! Text is bytes in blame and merge, and only `\n` ends a line. Paths in a repository are bytes,
+//! from the top of the tree. A [`LineNumber`](blame_core::LineNumber) counts from 1, and a plain
+//! `u32` line is an index from 0. An offset has a type that names its unit. Ranges exclude their
+//! end.
 
 pub use blame_core;
 pub use mergebase_core;

@@ -1,0 +1,13 @@
+//! brat files: the input is the old text, the new text and the annotations, between form feeds.
+//! What is written fits the new text.
+#![no_main]
+
+use textmerge::formats::{Format, ShiftOptions, shift};
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let [old, new, spans] = input.splitn(3, '\x0c').collect::<Vec<_>>()[..] else { return };
+    let options = ShiftOptions::default().format(Format::Brat).review(true);
+    if let Ok(shifted) = shift(old, new, spans.as_bytes(), &options) {
+        shift(new, new, shifted.contents().as_bytes(), &options).unwrap();
+    }
+});
