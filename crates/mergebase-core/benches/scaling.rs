@@ -1,8 +1,8 @@
 //! Time and memory at 100,000 and 1,000,000 commits, for three shapes of history.
 #![allow(missing_docs, reason = "criterion's macros define public functions")]
+#![allow(clippy::print_stdout, reason = "memory is reported beside criterion's own output")]
 
 use std::hint::black_box;
-use std::io::{self, Write};
 use std::time::Duration;
 
 use criterion::{
@@ -55,7 +55,7 @@ fn scaling(criterion: &mut Criterion) {
             {
                 let [kept, peak] = bytes_per_commit(size, || build(shape, size));
                 let memory = format!("{kept:.1} bytes a commit, {peak:.1} at the peak");
-                writeln!(io::stdout(), "{name}/{way}/{size}: {memory}").unwrap();
+                println!("{name}/{way}/{size}: {memory}");
                 group
                     .bench_function(BenchmarkId::new(way, size), |b| b.iter(|| build(shape, size)));
             }
