@@ -10,9 +10,11 @@ use serde::Deserialize;
 
 use super::{Args, Tally, difference, first_difference};
 use crate::replay::{self, CommitMerge};
-use crate::tools::{Tools, parallel_map};
+use crate::tools::{Tools, parallel_map, sample};
 
-const DEFAULT_SAMPLE: usize = 500;
+const DEFAULT_SAMPLE: usize = 200;
+/// Hundreds of files can differ from one of the bases of a criss-cross.
+const FILES_PER_MERGE: usize = 10;
 
 /// Each style under the default algorithm, and each other algorithm under one style.
 const SETTINGS: [&[&str]; 6] = [
@@ -88,7 +90,10 @@ fn compare(
         tools.textmerge().arg("merge").args(flags).args(sides).args(["--", path]).output()
     };
     let mut results = Vec::new();
-    for file in &merge.files {
+    // Those that git leaves in conflict are the hardest, so none of them is passed over.
+    let (hard, rest): (Vec<_>, _) =
+        merge.files.iter().partition(|file| conflicted.contains(file.path.as_str()));
+    for file in hard.into_iter().chain(sample(rest, FILES_PER_MERGE)) {
         // Only a file that some side lacks can have been renamed.
         let placed = match file.blobs {
             Some(_) => None,

@@ -187,6 +187,41 @@ fn a_span_in_a_conflict_stays_on_its_own_side() {
 }
 
 #[test]
+fn spans_in_generated_conflicts_stay_on_their_own_lines() {
+    let line_of = |text: &str, at: usize| text[..at].matches('\n').count() as u32;
+    let mut rng = Rng::with_seed(6);
+    let page = tangle(&mut rng, 30);
+    let (mut inside, mut strayed) = (0, Vec::new());
+    for _ in 0..60 {
+        let [ours, theirs] = &late_pair(&mut rng, 30);
+        let texts = [ours, theirs].map(|id| page.text(id).unwrap());
+        let spans = texts.each_ref().map(|text| word_spans(text));
+        let (options, render) = Default::default();
+        let result = page
+            .annotated_merge((ours, &spans[0]), (theirs, &spans[1]), &options, &render)
+            .unwrap();
+        for conflict in &result.merged.conflicts {
+            let their_start = conflict.lines.end - 1 - conflict.theirs.len() as u32;
+            let sides = [
+                (&conflict.ours, conflict.lines.start + 1, &result.our_spans),
+                (&conflict.theirs, their_start, &result.their_spans),
+            ];
+            for (side, (lines, start, placed)) in sides.into_iter().enumerate() {
+                for (old, new) in spans[side].iter().zip(placed) {
+                    let line = line_of(&texts[side], old.range().start);
+                    if lines.contains(&line) {
+                        inside += 1;
+                        let found = line_of(&result.merged.text, new.span.range().start);
+                        strayed.extend((found != start + line - lines.start).then_some(*new));
+                    }
+                }
+            }
+        }
+    }
+    assert!(inside > 500 && strayed.is_empty(), "{} of {inside}: {strayed:?}", strayed.len());
+}
+
+#[test]
 fn white_space_pairing_is_an_option() {
     for (pairing, author) in [(Pairing::None, 2), (Pairing::Whitespace, 1)] {
         let mut page = History::with_pairing(pairing);

@@ -172,6 +172,18 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_quiet() {
     assert_eq!((closed.status.code(), closed.stderr.len()), (Some(141), 0));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_midway_leaves_our_file() {
+    let repo = files(text("a b c"), text("A b c"), text("a b c") + &"more\n".repeat(10_000));
+    let script = r#"trap "" XFSZ; ulimit -f 8; exec "$0" merge-file ours base theirs"#;
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(repo.path()).args(["-c", script, env!("CARGO_BIN_EXE_textmerge")]);
+    run(&mut shell).assert_fails(255, "Could not write to ours");
+    assert_eq!(fs::read_to_string(repo.path().join("ours")).unwrap(), text("A b c"));
+    assert_eq!(repo.git(&["ls-files", "--others"]), "base\nours\ntheirs");
+}
+
 #[test]
 fn blobs_are_merged_and_stored() {
     let repo = conflicting();
