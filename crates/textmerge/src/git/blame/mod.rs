@@ -5,6 +5,7 @@ mod file;
 mod history;
 mod memo;
 mod options;
+mod range;
 mod scope;
 mod settings;
 mod sources;

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
-use mergebase_core::{Graph, Walker};
+use mergebase_core::Graph;
 
 use super::BlameOptions;
+use super::range::CommitRange;
 use crate::git::store::{CommitIndex, Reader};
 use crate::git::{Error, ObjectId};
 
@@ -19,7 +20,7 @@ pub(super) struct Scope {
     /// The stand-in commit of uncommitted text.
     pub(super) uncommitted: CommitIndex,
     /// The commits that are not excluded, if any is.
-    included: Option<HashSet<CommitIndex>>,
+    range: Option<CommitRange>,
     since: Option<i64>,
     /// The way forward, in a reverse blame.
     children: Option<Links>,
@@ -43,7 +44,7 @@ impl Scope {
         let mut scope = Self {
             grafts: grafts.chain([(uncommitted, indexes(uncommitted_parents))]).collect(),
             uncommitted,
-            included: None,
+            range: None,
             since: options.since,
             children: None,
             ignored: options.ignored.iter().map(|&id| commits.index(id)).collect(),
@@ -56,9 +57,9 @@ impl Scope {
             tips = indexes(&options.reverse_to);
         }
         if !excluded.is_empty() {
-            let included =
-                Walker::new(Grafted { scope: &scope, reader }).difference(&tips, &excluded)?;
-            scope.included = Some(included.into_iter().collect());
+            let graph = Grafted { scope: &scope, reader };
+            let (since, first_parent) = (options.since, options.first_parent);
+            scope.range = Some(CommitRange::new(graph, &tips, &excluded, since, first_parent)?);
         }
         if options.is_reverse() {
             scope.children = Some(match (options.first_parent, &tips[..]) {
@@ -68,6 +69,11 @@ impl Scope {
             });
         }
         Ok(scope)
+    }
+
+    /// Whether lines could end differently here and in `other`, though the options are the same.
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
+        self.range.as_ref().zip(other.range.as_ref()).is_some_and(|(a, b)| a.contradicts(b))
     }
 
     pub(super) fn is_reverse(&self) -> bool {
@@ -127,7 +133,7 @@ impl Scope {
         reader: &mut Reader<'_>,
         commit: CommitIndex,
     ) -> Result<bool, Error> {
-        Ok(self.included.as_ref().is_some_and(|included| !included.contains(&commit))
+        Ok(self.range.as_ref().is_some_and(|range| !range.contains(commit))
             || self
                 .since
                 .map_or(Ok(false), |since| self.time(reader, commit).map(|t| t < since))?)
@@ -186,10 +192,6 @@ impl Graph for Grafted<'_, '_> {
         parents: &mut Vec<CommitIndex>,
     ) -> Result<(), Error> {
         self.scope.parents(self.reader, commit, parents).map(drop)
-    }
-
-    fn generation(&mut self, commit: CommitIndex) -> Result<Option<u64>, Error> {
-        Ok(self.reader.commits().generation(commit).filter(|_| self.scope.grafts.len() == 1))
     }
 
     fn time(&mut self, commit: CommitIndex) -> Result<i64, Error> {

@@ -96,6 +96,24 @@ fn rows_of_a_shallow_clone_do_not_outlive_its_depth() {
 }
 
 #[test]
+fn rows_are_not_trusted_where_wrong_clocks_move_the_end_of_a_range() {
+    let mut repo = Repo::new();
+    repo.import([Commit::new("root", "").file("f", "a\n").at(500)]);
+    repo.import([Commit::new("old0", "root").file("f", "a\nb\n").at(600)]);
+    let old = |n: i64| Commit::new(&format!("old{n}"), &format!("old{}", n - 1)).at(10 + n);
+    repo.import((1..10).map(old));
+    // From `stored`, git gives up before it learns that `old9` reaches `old0`. The early date of
+    // `main` keeps it going.
+    repo.import([Commit::new("stored", "old0").file("f", "a\nb\nc\n").at(700)]);
+    repo.import([Commit::new("early", "").at(1)]);
+    repo.import([Commit::new("main", "stored early").file("f", "a\nb\nc\n").at(800)]);
+    let [stored, main] = ["stored", "main"]
+        .map(|tip| repo.assert_agrees(&format!("blame -s old9..{tip} -- f")).success());
+    assert_ne!(stored, main);
+    assert!(resume(&repo, jsonl(&repo, "old9..stored"), "old9..main").contains("another depth"));
+}
+
+#[test]
 fn a_checkpoint_is_read_as_people_save_it() {
     let repo = generated(6, 30);
     let stored = jsonl(&repo, "c25");

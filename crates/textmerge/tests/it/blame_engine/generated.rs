@@ -1,6 +1,6 @@
 //! Generated histories, under each option that changes the walk.
 
-use super::{assert_rows_are_gits, files, generated, jsonl, write_commit_graph};
+use super::{assert_rows_are_gits, files, generated, generated_at, jsonl, write_commit_graph};
 
 /// Compares every file under each of `options`, on some histories. Half have a commit-graph.
 fn agree(seeds: std::ops::Range<u64>, options: &[&str]) {
@@ -24,15 +24,27 @@ fn origins_and_their_order_are_gits() {
 #[test]
 fn parts_of_history_are_gits() {
     agree(12..16, &["-p --first-parent HEAD", "-p --no-follow HEAD", "-p --root HEAD"]);
-    // Under wrong clocks git itself only estimates a range, so these seeds have right ones.
-    for seed in [16, 18] {
-        agree(seed..seed + 1, &["-p c20..", "-p ^c12 ^c15 HEAD", "-p --since=@1600002000 HEAD"]);
+    agree(16..20, &["-p c20..", "-p ^c12 ^c15 HEAD", "-p --since=@1600002000 HEAD"]);
+}
+
+#[test]
+fn ranges_are_gits_under_any_clock() {
+    for seed in 0..6 {
+        // Half the histories run backward, which makes git give up early.
+        let drift = |number: usize| if seed % 2 == 0 { 0 } else { (40 - number) / 3 };
+        let repo = generated_at(seed, 40, |number, rng| drift(number) + rng.usize(..12));
+        for (path, from) in files(&repo).iter().flat_map(|path| [25, 33, 37].map(|c| (path, c))) {
+            for flags in ["-p", "-p --first-parent", "-p --since=@1600000200"] {
+                repo.assert_agrees(&format!("blame {flags} c{from}..c38 -- {path}"));
+            }
+        }
     }
 }
 
 #[test]
 fn moves_and_copies_are_gits() {
     agree(20..26, &["-p -M HEAD", "-p -C HEAD", "-p -w -C -C HEAD", "-p -M60 -C -C -C30 HEAD"]);
+    agree(20..24, &["--incremental -C -C HEAD"]);
 }
 
 #[test]

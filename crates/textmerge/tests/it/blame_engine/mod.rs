@@ -18,6 +18,16 @@ const PATHS: [&str; 7] = ["a", "b", "dir/a", "dir/c", "dir/deep/b", "dir.txt", "
 /// copied blocks, repeated lines, changed indentation, and for odd seeds wrong and equal dates.
 /// The last commit is checked out.
 fn generated(seed: u64, length: usize) -> Repo {
+    let is_skewed = seed % 2 == 1;
+    generated_at(
+        seed,
+        length,
+        |number, rng| if is_skewed { number / 2 + rng.usize(..4) } else { number },
+    )
+}
+
+/// The same, where `clock` dates each commit, by its number, in steps of 100 seconds.
+fn generated_at(seed: u64, length: usize, clock: impl Fn(usize, &mut Rng) -> usize) -> Repo {
     type Files = [Option<Vec<String>>; PATHS.len()];
     let mut rng = Rng::with_seed(seed);
     let mut snapshots = Vec::<Files>::new();
@@ -43,7 +53,7 @@ fn generated(seed: u64, length: usize) -> Repo {
             edit(&mut files, &mut rng);
         }
         let names: Vec<_> = parents.iter().map(|parent| format!("c{parent}")).collect();
-        let time = 100 * if seed % 2 == 1 { number / 2 + rng.usize(..4) } else { number };
+        let time = 100 * clock(number, &mut rng);
         let mut commit = Commit::new(&format!("c{number}"), &names.join(" ")).at(time as i64);
         for (path, lines) in PATHS.iter().zip(&files) {
             if let Some(lines) = lines {

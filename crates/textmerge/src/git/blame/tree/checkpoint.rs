@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{FileBlame, TreeBlame};
+use crate::git::blame::scope::Scope;
 use crate::git::store::{Entry, Reader};
 use crate::git::{Error, ObjectId};
 
@@ -60,7 +61,8 @@ pub enum Distrust {
     },
     /// Its hunks do not cover its file.
     Incomplete,
-    /// It was made with other options, or under other grafts, replace refs or shallow cuts.
+    /// It was made with other options, or under other grafts, replace refs or shallow cuts. Or
+    /// wrong clocks make a range such as `A..B` end elsewhere from its commit.
     OtherOptions,
     /// The repository does not have its commit, or the commit does not have its file.
     OtherHistory,
@@ -108,10 +110,16 @@ impl TreeBlame<'_> {
         let mut distrusted: BTreeMap<_, _> =
             first_unreadable.zip(Some(unreadable)).into_iter().collect();
         let mut trusted = 0;
+        let scope = Scope::new(&mut reader, &self.options, self.commit, &[]).ok();
+        let mut has_other_range = HashMap::default();
         for rows in group_by_commit(checkpoint.rows) {
+            let has_other_range = *has_other_range.entry(rows[0].rev).or_insert_with(|| {
+                let theirs = Scope::new(&mut reader, &self.options, rows[0].rev, &[]).ok();
+                scope.as_ref().zip(theirs).is_some_and(|(ours, theirs)| ours.contradicts(&theirs))
+            });
             let mut files = Listing::new(&mut reader, rows[0].rev, rows.len());
             for row in rows {
-                let verdict = if row.options != self.fingerprint {
+                let verdict = if row.options != self.fingerprint || has_other_range {
                     Err(Distrust::OtherOptions)
                 } else if !row.is_whole() {
                     Err(Distrust::Incomplete)
