@@ -123,7 +123,7 @@ fn shift_span(line: &Line, mover: &Mover, out: &mut Shifted) -> Result<Option<St
         pieces.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
     };
     out.record(status, mover.review, || {
-        mover.excerpts(
+        mover.passages(
             line.number,
             hull(&mut old.iter().map(|span| span.range())),
             hull(&mut new.iter().cloned()),

@@ -187,7 +187,7 @@ impl<'a> Rewrite<'a> {
         let new = placed.span.range();
         if counted {
             let describe =
-                || self.mover.excerpts(self.file.line_of(span.node), old.range(), new.clone());
+                || self.mover.passages(self.file.line_of(span.node), old.range(), new.clone());
             self.out.record(placed.status, self.mover.review, describe);
         }
         if placed.status == Status::Deleted {

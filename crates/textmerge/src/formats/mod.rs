@@ -38,8 +38,8 @@ pub use corrections::Corrections;
 pub use error::{Error, ErrorKind};
 pub use format::{Format, UnknownFormat};
 pub use save::{refuse_overwrite, side_file};
-pub use shift::{ShiftOptions, shift, shift_documents, shift_file, shift_files};
-pub use shifted::{Change, Excerpt, Shifted};
+pub use shift::{ShiftOptions, read_and_shift, shift, shift_documents, shift_files};
+pub use shifted::{ChangedSpan, Passage, Shifted};
 pub use text::decode;
 #[cfg(feature = "git")]
 pub(crate) use text::with_file;

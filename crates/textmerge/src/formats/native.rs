@@ -117,7 +117,7 @@ fn shift_row(
     set_status(&mut patch, &row, status);
     patch.finish_row(&mut out.contents);
     out.record(status, mover.review, || {
-        mover.excerpts(file.line_of(node), span.range(), placed.span.range())
+        mover.passages(file.line_of(node), span.range(), placed.span.range())
     });
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::corrections::Corrections;
 use super::json::{self, Node};
 use super::quote::Offsets;
 use super::text::{decode_annotations, read_text, with_file};
-use super::{Error, ErrorKind, Excerpt, Format, Shifted, brat, document, native};
+use super::{Error, ErrorKind, Format, Passage, Shifted, brat, document, native};
 use crate::anchor::{Alignment, Placement};
 
 /// How to read an annotation file.
@@ -58,7 +58,7 @@ pub fn shift(old: &str, new: &str, spans: &[u8], options: &ShiftOptions) -> Resu
 /// # Errors
 ///
 /// As for [`shift`], and if the file cannot be read.
-pub fn shift_file(
+pub fn read_and_shift(
     old: &str,
     new: &str,
     spans: &Path,
@@ -207,12 +207,12 @@ impl<'a> Mover<'a> {
         self.alignment.place_bytes(span)
     }
 
-    pub(crate) fn excerpts(
+    pub(crate) fn passages(
         &self,
         line: usize,
         old: Range<usize>,
         new: Range<usize>,
-    ) -> (usize, Excerpt, Excerpt) {
-        (line, Excerpt::new(self.old.text(), old), Excerpt::new(self.new.text(), new))
+    ) -> (usize, Passage, Passage) {
+        (line, Passage::new(self.old.text(), old), Passage::new(self.new.text(), new))
     }
 }

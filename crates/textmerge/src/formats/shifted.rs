@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Format;
 use crate::anchor::Status;
 
-/// How many characters of context an [`Excerpt`] has on each side.
+/// How many characters of context a [`Passage`] has on each side.
 const CONTEXT: usize = 30;
 
 /// A rewritten annotation file, and what happened to its spans.
@@ -18,28 +18,28 @@ pub struct Shifted {
     pub(crate) dependents: usize,
     pub(crate) paths: BTreeSet<String>,
     counts: [usize; 5],
-    changes: Vec<Change>,
+    changes: Vec<ChangedSpan>,
     notes: Vec<String>,
 }
 
 /// A span that was not simply kept, for review.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Change {
+pub struct ChangedSpan {
     /// Its line in the annotation file, from 1.
     pub line: usize,
     /// What became of it.
     pub status: Status,
     /// It in the old text.
-    pub old: Excerpt,
+    pub old: Passage,
     /// It in the new text, or the place where it was.
-    pub new: Excerpt,
+    pub new: Passage,
 }
 
 /// A span's text with a little of what surrounds it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Excerpt {
+pub struct Passage {
     /// What comes before it.
     pub before: String,
     /// Its text.
@@ -48,7 +48,7 @@ pub struct Excerpt {
     pub after: String,
 }
 
-impl Excerpt {
+impl Passage {
     pub(crate) fn new(text: &str, bytes: Range<usize>) -> Self {
         let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
         let start = before.char_indices().nth_back(CONTEXT - 1).map_or(0, |(at, _)| at);
@@ -105,7 +105,7 @@ impl Shifted {
     }
 
     /// The spans that were not simply kept, in order, if the options asked for a review.
-    pub fn changes(&self) -> &[Change] {
+    pub fn changes(&self) -> &[ChangedSpan] {
         &self.changes
     }
 
@@ -119,12 +119,12 @@ impl Shifted {
         &mut self,
         status: Status,
         review: bool,
-        describe: impl FnOnce() -> (usize, Excerpt, Excerpt),
+        describe: impl FnOnce() -> (usize, Passage, Passage),
     ) {
         self.counts[status as usize] += 1;
         if review && status != Status::Kept {
             let (line, old, new) = describe();
-            self.changes.push(Change { line, status, old, new });
+            self.changes.push(ChangedSpan { line, status, old, new });
         }
     }
 

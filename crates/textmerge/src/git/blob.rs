@@ -1,5 +1,7 @@
 //! Single blobs, by name.
 
+use std::sync::Arc;
+
 use super::{Error, ObjectId, Repository};
 
 impl Repository {
@@ -12,9 +14,9 @@ impl Repository {
         if id.0.is_empty_blob() {
             return Ok(Vec::new());
         }
-        let gix = self.gix();
-        let blob = gix.find_blob(id.0).map(|mut blob| blob.take_data());
-        blob.map_err(|error| Error::other(format!("unable to read blob object {id}"), error))
+        let blob = self.store()?.reader().blob(id);
+        blob.map(Arc::unwrap_or_clone)
+            .map_err(|error| Error::other(format!("unable to read blob object {id}"), error))
     }
 
     /// Stores `contents` as a blob, and returns its name. No other call writes to a repository.

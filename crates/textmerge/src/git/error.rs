@@ -181,10 +181,10 @@ pub enum Error {
     },
 
     /// A file to be blamed with its uncommitted changes is neither committed nor staged.
-    #[error("no such path '{path}' in HEAD")]
+    #[error("no such path '{}' in HEAD", path.as_bstr())]
     UntrackedPath {
-        /// The path, from the top.
-        path: String,
+        /// The path, from the top of the tree.
+        path: Vec<u8>,
     },
 
     /// Uncommitted changes were asked for in a bare repository.
@@ -192,7 +192,7 @@ pub enum Error {
     NoWorkTree,
 
     /// A path that should hold text is a submodule.
-    #[error("'{}' is a submodule, which has no text to merge", bstr::BStr::new(path))]
+    #[error("'{}' is a submodule, which has no text to merge", path.as_bstr())]
     Submodule {
         /// The path, from the top of the tree.
         path: Vec<u8>,

@@ -44,7 +44,7 @@ pub use date::{DateFormat, parse_date};
 pub use details::{CommitDetails, CommitReader, Signature};
 pub use error::Error;
 pub use id::ObjectId;
-pub use merge::{FileStatus, MergeSide, MergedFile};
+pub use merge::{MergeSide, MergeStatus, MergedFile};
 pub use open::OpenOptions;
 pub use ownership::OwnershipCounter;
 pub use repository::Repository;

@@ -4,6 +4,8 @@ mod anchor;
 mod blame_command;
 mod blame_engine;
 mod document;
+#[cfg(target_os = "linux")]
+mod faults;
 mod help;
 mod merge;
 mod merge_base;

@@ -74,7 +74,7 @@ fn flags_are_read_as_git_reads_them() {
         "--marker-size=12",
         "--marker-size 0",
         "--marker-size -3",
-        "--marker-size=1k",
+        if git_at_least(2, 50) { "--marker-size=1k" } else { "--marker-size=1024" },
         "--marker-size=x",
         "--marker-size=3 --no-marker-size",
         "--diff3 --zdiff3",

@@ -68,8 +68,8 @@ fn options_and_variables_lead_to_the_repository_that_git_finds() {
     let explicit = "-c safe.bareRepository=explicit";
     let cases = [
         ("-C sub --git-dir=../linked/.git merge-base HEAD HEAD", "", ""),
-        ("-C empty --git-dir ../.git --work-tree .. blame -s f", "", ""),
-        ("-C apart blame -s f", "", ""),
+        ("-C empty --git-dir ../.git --work-tree .. blame -sl f", "", ""),
+        ("-C apart blame -sl f", "", ""),
         ("-C .git/refs merge-base HEAD HEAD", "", ""),
         ("-C bare.git --bare merge-base HEAD HEAD", "", ""),
         ("--git-dir sub merge-base HEAD HEAD", "", ""),
@@ -80,8 +80,8 @@ fn options_and_variables_lead_to_the_repository_that_git_finds() {
         ("-C sub/deep merge-base HEAD HEAD", "GIT_CEILING_DIRECTORIES", &top),
         ("merge-base HEAD HEAD", "GIT_CEILING_DIRECTORIES", &top),
         ("merge-base main main", "GIT_NAMESPACE", "other"),
-        ("blame -s f", "GIT_CONFIG_PARAMETERS", "'blame.showroot'='true'"),
-        ("--config-env=blame.showRoot=ROOT blame -s f", "ROOT", "true"),
+        ("blame -sl f", "GIT_CONFIG_PARAMETERS", "'blame.showroot'='true'"),
+        ("--config-env=blame.showRoot=ROOT blame -sl f", "ROOT", "true"),
         (&by_name, "GIT_OBJECT_DIRECTORY", &objects),
         (&by_name, "GIT_ALTERNATE_OBJECT_DIRECTORIES", &objects),
     ];

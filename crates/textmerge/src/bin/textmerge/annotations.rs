@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use textmerge::anchor::Status;
-use textmerge::formats::{Excerpt, Format, ShiftOptions, Shifted};
+use textmerge::formats::{Format, Passage, ShiftOptions, Shifted};
 use textmerge::spanshift_core::Unit;
 
 use crate::failure::{Failure, Outcome};
@@ -159,7 +159,7 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 /// An excerpt on one line, with its span in brackets and nothing that would steer a terminal.
-fn marked(Excerpt { before, text, after, .. }: &Excerpt) -> String {
+fn marked(Passage { before, text, after, .. }: &Passage) -> String {
     let mut line = String::new();
     for c in format!("{before}⟦{text}⟧{after}").chars() {
         if c.is_control() { line.extend(c.escape_default()) } else { line.push(c) }

@@ -61,16 +61,19 @@ impl Failure {
 /// Any error is fatal and is printed with its causes, except a closed pipe, which is quiet.
 impl<E: Error + 'static> From<E> for Failure {
     fn from(error: E) -> Self {
-        let mut parts = Vec::new();
-        for cause in std::iter::successors(Some(&error as &dyn Error), |&error| error.source()) {
-            if cause
-                .downcast_ref()
-                .is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe)
-            {
-                return Self { status: Self::CLOSED_PIPE, message: None };
-            }
-            parts.push(cause.to_string());
+        let mut kinds = chain(&error).filter_map(|cause| cause.downcast_ref().map(io::Error::kind));
+        if kinds.any(|kind| kind == io::ErrorKind::BrokenPipe) {
+            return Self { status: Self::CLOSED_PIPE, message: None };
         }
-        Self::fatal(parts.join(": "))
+        Self::fatal(with_causes(&error))
     }
+}
+
+/// The message of `error`, followed by those of its causes.
+pub(crate) fn with_causes(error: &(dyn Error + 'static)) -> String {
+    chain(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&error| error.source())
 }

@@ -15,6 +15,7 @@ mod pager;
 mod shift;
 mod track;
 
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
@@ -67,7 +68,18 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     }
 }
 
+/// Makes a write past the limit on file size an error, like one to a full disk. Left alone, the
+/// signal ends the process with no word of which file it was, and no chance to clean up.
+fn survive_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+    );
+}
+
 fn main() -> ExitCode {
+    survive_size_limit();
     let cli = Cli::command();
     let args = match grammar::normalize(&cli, std::env::args_os().collect()) {
         Ok(args) => args,
@@ -76,10 +88,11 @@ fn main() -> ExitCode {
     match cli.try_get_matches_from(args).and_then(|mut found| Cli::from_arg_matches_mut(&mut found))
     {
         Ok(cli) => run(cli).unwrap_or_else(Failure::report),
-        Err(error) => {
+        Err(error) => match error.print() {
+            _ if error.use_stderr() => ExitCode::from(Failure::USAGE),
             // Help that nobody reads to its end is no failure.
-            let _ = error.print();
-            ExitCode::from(if error.use_stderr() { Failure::USAGE } else { 0 })
-        }
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Failure::from(cause).report(),
+            _ => ExitCode::SUCCESS,
+        },
     }
 }

@@ -6,10 +6,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 
 use bstr::ByteVec;
-use textmerge::git::Repository;
+use textmerge::git::{Error, Repository};
 use textmerge::merge::{self, MAX_TEXT_LEN, Merge, RenderOptions};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, with_causes};
 use crate::globals::Globals;
 use crate::merge_flags::{INPUTS, MergeFlags, conflict_status};
 
@@ -79,7 +79,7 @@ fn merge(args: &Args, names: [&OsString; 3], render: &RenderOptions, globals: &G
     match &repository {
         _ if args.stdout => print(&merged.text)?,
         Some(repository) => {
-            let id = repository.write_blob(&merged.text).map_err(failure)?;
+            let id = repository.write_blob(&merged.text).map_err(|error| failure_from(&error))?;
             print(format!("{id}\n").as_bytes())?;
         }
         None => textmerge::write_atomically(names[0], &merged.text).map_err(|error| {
@@ -92,6 +92,10 @@ fn merge(args: &Args, names: [&OsString; 3], render: &RenderOptions, globals: &G
 /// The status of this command's errors is 255, which no count of conflicts reaches.
 fn failure(message: impl Display) -> Failure {
     Failure::error(255, message)
+}
+
+fn failure_from(error: &Error) -> Failure {
+    failure(with_causes(error))
 }
 
 fn refusal(error: &merge::Error, names: [&OsString; 3]) -> Failure {
@@ -126,7 +130,10 @@ fn read_blob(repository: &Repository, name: &OsStr) -> Result<Vec<u8>, Failure> 
     match full_name.map_or_else(|| repository.resolve(text), Ok) {
         Ok(id) if id.is_null() => Ok(Vec::new()),
         Ok(id) => Ok(repository.read_blob(id)?),
-        Err(_) => Err(failure(format_args!("object '{}' does not exist", name.display()))),
+        Err(Error::UnknownRevision { .. }) => {
+            Err(failure(format_args!("object '{}' does not exist", name.display())))
+        }
+        Err(error) => Err(failure_from(&error)),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::formats::json::{Node, Object, brief};
 use crate::formats::native::{row_object, set_status, was_deleted};
 use crate::formats::patch::Patch;
 use crate::formats::shift::File;
-use crate::formats::{Error, ErrorKind, Excerpt, Format, Shifted};
+use crate::formats::{Error, ErrorKind, Format, Passage, Shifted};
 
 const NAMES: LineNames = ["line", "column", "end_line", "end_column"];
 
@@ -31,7 +31,7 @@ pub(super) fn track(file: &File, revisions: &dyn Revisions) -> Result<Shifted, E
             write(&mut patch, &row_object(node)?, request, &answer);
             answer.record(request, file, &mut shifted);
         } else {
-            let describe = || (file.line_of(node), Excerpt::default(), Excerpt::default());
+            let describe = || (file.line_of(node), Passage::default(), Passage::default());
             shifted.record(Status::Deleted, file.options.review, describe);
         }
         patch.finish_row(&mut shifted.contents);

@@ -15,7 +15,7 @@ use self::region::{Region, Source, Spot};
 use super::json::Node;
 use super::shift::File;
 use super::text::decode_annotations;
-use super::{Error, ErrorKind, Excerpt, Format, ShiftOptions, Shifted};
+use super::{Error, ErrorKind, Format, Passage, ShiftOptions, Shifted};
 use crate::anchor::{Placement, Status};
 
 /// One version of a file.
@@ -80,18 +80,18 @@ struct Answer {
     path: Option<String>,
     /// `None` if the file is gone, or was asked for as a whole.
     spot: Option<Spot>,
-    excerpts: Option<Box<[Excerpt; 2]>>,
+    passages: Option<Box<[Passage; 2]>>,
 }
 
 impl Answer {
     fn of_file(status: Status, path: Option<String>) -> Self {
-        Self { status, path, spot: None, excerpts: None }
+        Self { status, path, spot: None, passages: None }
     }
 
     fn record(&self, request: &Request, file: &File, out: &mut Shifted) {
         out.paths.extend([&request.path].into_iter().chain(&self.path).cloned());
         out.record(self.status, file.options.review, || {
-            let [old, new] = self.excerpts.as_deref().cloned().unwrap_or_default();
+            let [old, new] = self.passages.as_deref().cloned().unwrap_or_default();
             (file.line_of(request.node), old, new)
         });
     }
@@ -152,18 +152,18 @@ fn follow_in(
 
     let mut sources = BTreeMap::new();
     let mut answers = readings.iter().zip(&destinations).map(|(reading, destination)| {
-        let before = || Excerpt::new(&text, reading.bytes.clone());
+        let before = || Passage::new(&text, reading.bytes.clone());
         let Some((version, placed)) = destination else {
-            let excerpts = file.options.review.then(|| Box::new([before(), Excerpt::default()]));
-            return Answer { excerpts, ..Answer::of_file(Status::Deleted, None) };
+            let passages = file.options.review.then(|| Box::new([before(), Passage::default()]));
+            return Answer { passages, ..Answer::of_file(Status::Deleted, None) };
         };
         let new = sources.entry(&version.path).or_insert_with(|| Source::new(&version.text));
         let (spot, status) = reading.land(&old, new, *placed);
-        let excerpts = file
+        let passages = file
             .options
             .review
-            .then(|| Box::new([before(), Excerpt::new(&version.text, spot.bytes.clone())]));
-        Answer { status, path: renamed(&version.path), spot: Some(spot), excerpts }
+            .then(|| Box::new([before(), Passage::new(&version.text, spot.bytes.clone())]));
+        Answer { status, path: renamed(&version.path), spot: Some(spot), passages }
     });
     let of_file = || {
         Ok(match revisions.follow_file(path.as_bytes())? {

@@ -98,7 +98,7 @@ fn committed(
 ) -> Result<(Version, Bytes), Error> {
     let commit = reader.commits().index(id);
     let tree = reader.tree_of(commit)?;
-    let version = reader.entry(tree, path)?.and_then(Version::of);
+    let version = reader.entry(tree, path)?.filter(|_| !path.ends_with(b"/")).and_then(Version::of);
     let version = version.ok_or_else(|| Error::NoSuchPath { path: path.to_vec(), commit: id })?;
     let file = File { commit, path: path.clone(), version };
     Ok((version, content(&mut reader, textconv, &file)?))

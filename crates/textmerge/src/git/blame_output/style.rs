@@ -66,16 +66,6 @@ impl Default for BlameStyle {
     }
 }
 
-macro_rules! switches {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
-        $(#[$doc])*
-        pub fn $name(mut self, on: bool) -> Self {
-            self.$name = on;
-            self
-        }
-    )*};
-}
-
 impl BlameStyle {
     /// The style that the `blame.*` settings and `core.quotePath` ask for. `blame.coloring` is
     /// passed over if `NO_COLOR` is set.
@@ -132,28 +122,69 @@ impl BlameStyle {
         self
     }
 
-    switches! {
-        /// Shows dates as they are stored: `-t`.
-        raw_time,
-        /// Shows the author and the date. Turning it off is `-s`.
-        show_author,
-        /// Shows the author's address instead of the name: `-e`.
-        show_email,
-        /// Shows the original path even if it never differs: `-f`.
-        show_name,
-        /// Shows the original line number: `-n`.
-        show_number,
-        /// Shows each hunk's score for move detection: `--score-debug`.
-        show_score,
-        /// Leaves the name of a boundary commit blank: `-b`.
-        blank_boundary,
-        /// Marks lines whose origin was guessed behind an ignored commit.
-        mark_ignored,
-        /// Marks lines that stayed with an ignored commit.
-        mark_unblamable,
-        /// Colours a line whose commit is that of the line before: `--color-lines`.
-        color_lines,
-        /// Colours lines by the age of their commit: `--color-by-age`.
-        color_by_age,
+    /// Shows dates as they are stored: `-t`.
+    pub fn raw_time(mut self, yes: bool) -> Self {
+        self.raw_time = yes;
+        self
+    }
+
+    /// Shows the author and the date. Turning it off is `-s`.
+    pub fn show_author(mut self, yes: bool) -> Self {
+        self.show_author = yes;
+        self
+    }
+
+    /// Shows the author's address instead of the name: `-e`.
+    pub fn show_email(mut self, yes: bool) -> Self {
+        self.show_email = yes;
+        self
+    }
+
+    /// Shows the original path even if it never differs: `-f`.
+    pub fn show_name(mut self, yes: bool) -> Self {
+        self.show_name = yes;
+        self
+    }
+
+    /// Shows the original line number: `-n`.
+    pub fn show_number(mut self, yes: bool) -> Self {
+        self.show_number = yes;
+        self
+    }
+
+    /// Shows each hunk's score for move detection: `--score-debug`.
+    pub fn show_score(mut self, yes: bool) -> Self {
+        self.show_score = yes;
+        self
+    }
+
+    /// Leaves the name of a boundary commit blank: `-b`.
+    pub fn blank_boundary(mut self, yes: bool) -> Self {
+        self.blank_boundary = yes;
+        self
+    }
+
+    /// Marks lines whose origin was guessed behind an ignored commit.
+    pub fn mark_ignored(mut self, yes: bool) -> Self {
+        self.mark_ignored = yes;
+        self
+    }
+
+    /// Marks lines that stayed with an ignored commit.
+    pub fn mark_unblamable(mut self, yes: bool) -> Self {
+        self.mark_unblamable = yes;
+        self
+    }
+
+    /// Colours a line whose commit is that of the line before: `--color-lines`.
+    pub fn color_lines(mut self, yes: bool) -> Self {
+        self.color_lines = yes;
+        self
+    }
+
+    /// Colours lines by the age of their commit: `--color-by-age`.
+    pub fn color_by_age(mut self, yes: bool) -> Self {
+        self.color_by_age = yes;
+        self
     }
 }

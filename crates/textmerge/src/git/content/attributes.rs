@@ -12,7 +12,7 @@ use gix::filter::plumbing::pipeline::{CrlfRoundTripCheck, Options};
 use gix::objs::Find;
 use gix::worktree::stack::state::attributes::Source;
 
-use crate::git::{Error, Repository};
+use crate::git::{Error, ObjectId, Repository};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
@@ -56,6 +56,15 @@ impl Attributes {
     /// Whether the index has `path`, at any stage.
     pub(super) fn is_staged(&self, path: &[u8]) -> bool {
         self.index.entry_range(path.as_bstr()).is_some()
+    }
+
+    /// The tree that stands in a sparse index for a folder above `path`, and the rest of the path.
+    pub(super) fn sparse_folder<'p>(&self, path: &'p [u8]) -> Option<(ObjectId, &'p [u8])> {
+        path.find_iter("/").find_map(|slash| {
+            let (folder, rest) = path.split_at(slash + 1);
+            let entry = self.index.entry_by_path(folder.as_bstr())?;
+            entry.mode.is_sparse().then_some((ObjectId(entry.id), rest))
+        })
     }
 
     pub(super) fn is_staged_link(&self, path: &[u8]) -> bool {

@@ -44,8 +44,10 @@ impl Repository {
         }
         let parents = [vec![base], self.merge_heads()?].concat();
         let mut attributes = Attributes::new(self)?;
-        if !attributes.is_staged(path) && !self.any_has_file(&parents, path)? {
-            return Err(Error::UntrackedPath { path: path.as_bstr().to_string() });
+        let is_tracked = !path.ends_with(b"/")
+            && (self.index_has_file(&attributes, path)? || self.any_has_file(&parents, path)?);
+        if !is_tracked {
+            return Err(Error::UntrackedPath { path: path.to_vec() });
         }
 
         let textconv = Textconv::new(self, options);
@@ -82,6 +84,13 @@ impl Repository {
         }
     }
 
+    fn index_has_file(&self, attributes: &Attributes, path: &[u8]) -> Result<bool, Error> {
+        let Some((tree, rest)) = attributes.sparse_folder(path) else {
+            return Ok(attributes.is_staged(path));
+        };
+        Ok(self.store()?.reader().entry(tree, rest)?.is_some_and(|entry| entry.mode.is_blob()))
+    }
+
     fn any_has_file(&self, commits: &[ObjectId], path: &[u8]) -> Result<bool, Error> {
         self.store()?.read(|mut reader| {
             for &commit in commits {
@@ -98,13 +107,16 @@ impl Repository {
     fn read_file(&self, name: &Path, call: &str, textconv: &Textconv) -> Result<Vec<u8>, Error> {
         let file = self.base_directory().join(name);
         let missing = |error| Error::other(format!("Cannot {call} '{}'", name.display()), error);
-        if file.metadata().map_err(missing)?.is_file() {
-            // Of a file outside the work tree, only the name can match a pattern.
-            let bare_name = |_| Vec::from_os_str_lossy(file.file_name().unwrap_or_default()).into();
-            let path = self.path_from_top(&file).unwrap_or_else(bare_name);
-            if let Some(program) = textconv.program(&path)? {
-                return textconv.run(&program, &file);
-            }
+        // A pipe or a device might never end.
+        if !file.metadata().map_err(missing)?.is_file() {
+            let context = format!("unsupported file type {}", name.display());
+            return Err(Error::other(context, "it is not a regular file"));
+        }
+        // Of a file outside the work tree, only the name can match a pattern.
+        let bare_name = |_| Vec::from_os_str_lossy(file.file_name().unwrap_or_default()).into();
+        let path = self.path_from_top(&file).unwrap_or_else(bare_name);
+        if let Some(program) = textconv.program(&path)? {
+            return textconv.run(&program, &file);
         }
         fs::read(&file).map_err(|error| Error::io(name, error))
     }

@@ -32,14 +32,19 @@ impl PreparedBlame<'_> {
         let mut ranges: Vec<Range<u32>> = Vec::new();
         for spec in specs.iter().map(AsRef::as_ref) {
             let from = ranges.last().map_or(0, |range| range.end);
-            let (first, last) = match Spec::parse(spec) {
-                Some(Spec::Lines(start, end)) => file.between(start, end, from)?,
-                Some(Spec::Function { name, from_top }) => {
+            let malformed = || Error::MalformedLineRange { spec: spec.as_bstr().to_string() };
+            let (parsed, rest) = Spec::parse(spec).ok_or_else(malformed)?;
+            let (first, last) = match parsed {
+                Spec::Lines(start, end) => file.between(start, end, from)?,
+                Spec::Function { name, from_top } => {
                     let headings = Headings::for_path(self.repository, path)?;
                     file.function(name, &headings, if from_top { 0 } else { from })?
                 }
-                None => return Err(Error::MalformedLineRange { spec: spec.as_bstr().to_string() }),
             };
+            // Git searches as it reads, so a failed search outranks bad syntax after it.
+            if !rest.is_empty() {
+                return Err(malformed());
+            }
             if first.or(last.map(|_| 1)).is_some_and(|first| first > i64::from(count)) {
                 let (path, s) = (path.as_bstr(), if count == 1 { "" } else { "s" });
                 return Err(refuse(format_args!("file {path} has only {count} line{s}")));
@@ -83,26 +88,28 @@ enum Place<'a> {
 }
 
 impl<'a> Spec<'a> {
-    fn parse(spec: &'a [u8]) -> Option<Self> {
+    /// The range at the start of `spec`, and what is left over.
+    fn parse(spec: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let from_top = spec.starts_with(b"^");
         let unanchored = &spec[usize::from(from_top)..];
         if let Some(name) = unanchored.strip_prefix(b":") {
-            let whole = !name.is_empty() && split_at_unescaped(name, b':').is_none();
-            return whole.then_some(Self::Function { name, from_top });
+            let end = split_at_unescaped(name, b':').map_or(name.len(), |(name, _)| name.len());
+            let (name, rest) = name.split_at(end);
+            return (!name.is_empty()).then_some((Self::Function { name, from_top }, rest));
         }
         let (start, rest) = match number(spec) {
             Some((line, rest)) => (Some(Place::Number(line)), rest),
             None => pattern(unanchored, from_top),
         };
         let Some(rest) = rest.strip_prefix(b",") else {
-            return rest.is_empty().then_some(Self::Lines(start, None));
+            return Some((Self::Lines(start, None), rest));
         };
         let (end, rest) = match (rest.first(), number(rest)) {
             (Some(b'+' | b'-'), Some((count, rest))) => (Some(Place::Count(count)), rest),
             (_, Some((line, rest))) => (Some(Place::Number(line)), rest),
             (_, None) => pattern(rest, false),
         };
-        rest.is_empty().then_some(Self::Lines(start, end))
+        Some((Self::Lines(start, end), rest))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::FileStatus;
+use super::MergeStatus;
 use super::policy::Driver;
 use crate::git::store::{Bytes, Mode};
 use crate::merge::{Conflict, Favor, Settings};
@@ -28,12 +28,12 @@ pub(super) type Version = Option<Blob>;
 
 pub(super) struct Combined {
     pub(super) version: Version,
-    pub(super) status: FileStatus,
+    pub(super) status: MergeStatus,
     pub(super) conflicts: Vec<Conflict>,
 }
 
 impl Combined {
-    fn without_markers(version: Version, status: FileStatus) -> Self {
+    fn without_markers(version: Version, status: MergeStatus) -> Self {
         Self { version, status, conflicts: Vec::new() }
     }
 }
@@ -46,7 +46,7 @@ fn obvious<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
 pub(super) fn combine(versions: [Version; 3], settings: &Settings, driver: Driver) -> Combined {
     let [base, ours, theirs] = versions;
     if let Some(version) = obvious(&base, &ours, &theirs) {
-        let status = if version.is_some() { FileStatus::Clean } else { FileStatus::Deleted };
+        let status = if version.is_some() { MergeStatus::Clean } else { MergeStatus::Deleted };
         return Combined::without_markers(version.clone(), status);
     }
     match (ours, theirs) {
@@ -54,8 +54,8 @@ pub(super) fn combine(versions: [Version; 3], settings: &Settings, driver: Drive
             let base = base.filter(|base| base.is_link() == ours.is_link());
             combine_blobs(base, ours, theirs, settings, driver)
         }
-        (ours @ Some(_), Some(_)) => Combined::without_markers(ours, FileStatus::Type),
-        (ours, theirs) => Combined::without_markers(ours.or(theirs), FileStatus::ModifyDelete),
+        (ours @ Some(_), Some(_)) => Combined::without_markers(ours, MergeStatus::Type),
+        (ours, theirs) => Combined::without_markers(ours.or(theirs), MergeStatus::ModifyDelete),
     }
 }
 
@@ -69,9 +69,9 @@ fn combine_blobs(
     let mode = obvious(base.as_ref().map(|base| base.mode), Some(ours.mode), Some(theirs.mode));
     let finish = |text: Bytes, conflicts: Vec<Conflict>| {
         let status = match base {
-            _ if conflicts.is_empty() && mode.is_some() => FileStatus::Clean,
-            Some(_) => FileStatus::Content,
-            None => FileStatus::AddAdd,
+            _ if conflicts.is_empty() && mode.is_some() => MergeStatus::Clean,
+            Some(_) => MergeStatus::Content,
+            None => MergeStatus::AddAdd,
         };
         let version = Some(Blob { mode: mode.flatten().unwrap_or(ours.mode), text });
         Combined { version, status, conflicts }
@@ -90,6 +90,6 @@ fn combine_blobs(
         (Some(Ok(merged)), _) => finish(Arc::new(merged.text), merged.conflicts),
         (_, Some(Favor::Ours)) => finish(ours.text.clone(), Vec::new()),
         (_, Some(Favor::Theirs)) => finish(theirs.text, Vec::new()),
-        _ => Combined::without_markers(Some(ours), FileStatus::Binary),
+        _ => Combined::without_markers(Some(ours), MergeStatus::Binary),
     }
 }

@@ -2,7 +2,7 @@
 
 use gix::prelude::ObjectIdExt;
 
-use super::FileStatus;
+use super::MergeStatus;
 use super::content::{self, Blob, Version};
 use super::locate::{Place, Places, Trees};
 use super::policy::Policy;
@@ -56,7 +56,7 @@ impl Lineage for FileLineage<'_> {
         let base = versions[0].clone();
         let combined = content::combine(versions, settings, self.policy.driver);
         Ok(match combined.status {
-            FileStatus::ModifyDelete | FileStatus::Binary | FileStatus::Type => base,
+            MergeStatus::ModifyDelete | MergeStatus::Binary | MergeStatus::Type => base,
             _ => combined.version,
         })
     }

@@ -1,6 +1,6 @@
 //! Finding one file in the base and on both sides, under whatever names.
 
-use super::FileStatus;
+use super::MergeStatus;
 use super::renames::Renames;
 use crate::git::store::{Entry, Mode, Reader};
 use crate::git::{Error, ObjectId};
@@ -40,13 +40,13 @@ impl Places {
     }
 
     /// The conflict that the names alone make, whatever the contents.
-    pub(super) fn obstacle(&self) -> Option<FileStatus> {
+    pub(super) fn obstacle(&self) -> Option<MergeStatus> {
         let paths: Vec<_> = self.new_paths().collect();
         match paths[..] {
-            _ if self.meets_folder => Some(FileStatus::Type),
+            _ if self.meets_folder => Some(MergeStatus::Type),
             _ if self.base.is_none() => None,
-            [ours, theirs] if ours != theirs => Some(FileStatus::RenameRename),
-            [_] if self.sides.iter().any(Option::is_none) => Some(FileStatus::RenameDelete),
+            [ours, theirs] if ours != theirs => Some(MergeStatus::RenameRename),
+            [_] if self.sides.iter().any(Option::is_none) => Some(MergeStatus::RenameDelete),
             _ => None,
         }
     }

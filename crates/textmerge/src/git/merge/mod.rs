@@ -10,7 +10,7 @@ mod policy;
 mod renames;
 mod result;
 
-pub use result::{FileStatus, MergeSide, MergedFile};
+pub use result::{MergeSide, MergeStatus, MergedFile};
 
 use self::content::{Combined, Version};
 use self::lineage::FileLineage;
@@ -85,11 +85,11 @@ impl FileMerge<'_> {
             .map(|(place, version)| Some(MergeSide::new(place.as_ref()?, version.as_ref()?)));
 
         let obstacle = places.obstacle();
-        let nests = matches!(obstacle, Some(FileStatus::RenameRename)) || places.rival.is_some();
+        let nests = matches!(obstacle, Some(MergeStatus::RenameRename)) || places.rival.is_some();
         let labelled = self.labelled(&settings, &base_name, &places);
         let labelled = labelled.with_longer_markers(usize::from(nests));
         // A rename counts as a change, so a deletion does not win over it.
-        let base = base.filter(|_| obstacle != Some(FileStatus::RenameDelete));
+        let base = base.filter(|_| obstacle != Some(MergeStatus::RenameDelete));
         let mut combined = self.combine([base, ours, theirs], &labelled);
         if let Some((side, rival)) = &places.rival {
             let labels = [&base_name[..], self.names[0], self.names[1]];

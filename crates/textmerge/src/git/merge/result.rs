@@ -14,7 +14,7 @@ use crate::merge::{Conflict, Parent, inherit};
 /// How the merge of a file ended. It displays as in the JSON of `textmerge merge`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum FileStatus {
+pub enum MergeStatus {
     /// The text is the merge of both sides.
     Clean,
     /// The file is deleted, with no conflict. The text is empty.
@@ -36,14 +36,14 @@ pub enum FileStatus {
     Type,
 }
 
-impl FileStatus {
+impl MergeStatus {
     /// Whether git would commit the result without asking.
     pub fn is_clean(self) -> bool {
         matches!(self, Self::Clean | Self::Deleted)
     }
 }
 
-impl fmt::Display for FileStatus {
+impl fmt::Display for MergeStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Clean => "clean",
@@ -84,7 +84,7 @@ pub struct MergedFile {
     /// The file's path after the merge.
     pub path: Vec<u8>,
     /// Whether the merge is clean, and if not, why.
-    pub status: FileStatus,
+    pub status: MergeStatus,
     /// The merged contents, with markers around each conflict.
     pub text: Vec<u8>,
     /// One entry for each set of markers, in order.

@@ -25,6 +25,8 @@ mod tree_diff;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use gix::odb::loose;
+
 pub(crate) use bloom::BloomKey;
 pub(crate) use cache::Cache;
 pub(crate) use commits::{CommitIndex, Commits};
@@ -39,13 +41,14 @@ use self::overrides::Overrides;
 use self::pack::LazyPack;
 use self::reader::Scratch;
 use super::{Error, ObjectId, Repository};
+use crate::diff::MAX_TEXT_LEN;
 pub(crate) use crate::diff::is_binary;
 
 /// What all readers of a repository share.
 pub(crate) struct Store {
     hash: gix::hash::Kind,
     packs: Vec<LazyPack>,
-    loose: Vec<gix::odb::loose::Store>,
+    loose: Vec<loose::Store>,
     odb: Arc<gix::odb::Store>,
     is_partial: bool,
     pub(crate) overrides: Overrides,
@@ -82,13 +85,15 @@ impl Store {
         let graph = graph.unwrap_or_default();
         let packs: Vec<_> =
             directories.iter().flat_map(|objects| LazyPack::list(objects)).collect();
+        let limited =
+            loose::Options { alloc_limit_bytes: Some(MAX_TEXT_LEN), ..Default::default() };
         let store = Self {
             hash,
             is_partial: packs.iter().any(|pack| pack.path().with_extension("promisor").exists()),
             packs,
             loose: directories
                 .iter()
-                .map(|objects| gix::odb::loose::Store::at(objects, hash))
+                .map(|objects| loose::Store::at_opts(objects, hash, limited))
                 .collect(),
             odb,
             overrides,
@@ -141,7 +146,23 @@ impl Store {
         }
     }
 
-    /// The loose object `id`, if there is a sound one.
+    /// The error for an object that was found nowhere.
+    fn why_absent(&self, id: ObjectId) -> Error {
+        match self.packs.iter().find_map(|pack| pack.unusable_index(self.hash)) {
+            Some(index) => Error::other(
+                format!("cannot find object {id}"),
+                format!(
+                    "the pack index {} is cut short or unreadable; `git index-pack` rebuilds it \
+                     from the pack",
+                    index.display()
+                ),
+            ),
+            None if self.is_partial => Error::ObjectNotFetched { id },
+            None => Error::MissingObject { id },
+        }
+    }
+
+    /// The loose object `id`, if there is a sound one within the limit of size.
     fn loose(&self, id: ObjectId) -> Option<Object> {
         let mut data = Vec::new();
         let kind =

@@ -40,6 +40,12 @@ impl LazyPack {
         self.pack.get_or_init(open).as_ref()
     }
 
+    /// The path of the pack's index, if there is such a file and it cannot be used.
+    pub(super) fn unusable_index(&self, hash: gix::hash::Kind) -> Option<PathBuf> {
+        let index = self.path.with_extension("idx");
+        (index.exists() && PackIndex::open(&index, hash.len_in_bytes()).is_none()).then_some(index)
+    }
+
     pub(super) fn path(&self) -> &Path {
         &self.path
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gix::objs::{Find, Kind};
+use gix::objs::{Find, FindHeader, Kind};
 use sirocco::inflate::Decoder;
 
 use super::cache::Cache;
@@ -204,11 +204,14 @@ impl<'a> Reader<'a> {
         } else if id.0 == self.store.hash.empty_tree() {
             return Ok(Object { kind: Kind::Tree, data: Bytes::default() });
         }
+        let size = self.fallback.try_header(&id.0).ok().flatten().map_or(0, |header| header.size);
+        if size > MAX_TEXT_LEN as u64 {
+            return Err(Error::ObjectTooLarge { id, size });
+        }
         let mut buffer = Vec::new();
         match self.fallback.try_find(&id.0, &mut buffer) {
             Ok(Some(found)) => Ok(Object { kind: found.kind, data: Arc::new(found.data.to_vec()) }),
-            Ok(None) if self.store.is_partial => Err(Error::ObjectNotFetched { id }),
-            Ok(None) => Err(Error::MissingObject { id }),
+            Ok(None) => Err(self.store.why_absent(id)),
             Err(error) => Err(Error::damaged(id, error.to_string())),
         }
     }

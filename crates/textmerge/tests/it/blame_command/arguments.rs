@@ -22,6 +22,34 @@ fn ranges_and_dates_make_boundaries() {
 }
 
 #[test]
+fn an_age_is_seconds_however_small() {
+    let repo = growing();
+    let ages = ["--max-age=5", "--max-age 0", "--since=now --max-age=5", "--max-age=5 --since=now"];
+    agree_on_each(&repo, "blame -p {} HEAD -- f", ages);
+    repo.textmerge(&["blame", "--max-age=x", "f"]).assert_fails(128, "not a number of seconds");
+}
+
+#[test]
+fn a_final_slash_names_no_file() {
+    let repo = growing();
+    for arguments in ["f/", "f/.", "HEAD f/", "--contents f f/"] {
+        repo.assert_agrees(&format!("blame {arguments}")).assert_fails(128, "no such path");
+    }
+}
+
+#[test]
+fn a_failed_search_outranks_bad_syntax_after_it() {
+    let ranges = ["/nope/,x", "/top/,x", ":nope:x", ":top:x", "::x", "0x", "99,x"];
+    agree_on_each(&growing(), "blame -L{} f", ranges);
+}
+
+#[test]
+fn a_negative_abbreviation_is_the_shortest() {
+    let repo = growing();
+    assert_eq!(output(&repo, "blame --abbrev=-9 f"), output(&repo, "blame --abbrev=4 f"));
+}
+
+#[test]
 fn long_options_can_be_cut_short_and_undone() {
     let spellings = [
         "--porc",

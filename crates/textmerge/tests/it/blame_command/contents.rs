@@ -81,3 +81,13 @@ fn a_link_is_blamed_as_its_target() {
     fs::remove_file(repo.path().join("link")).unwrap();
     repo.write("link", "f").assert_agrees("blame -sl link");
 }
+
+#[test]
+fn only_a_regular_file_is_read() {
+    let repo = growing();
+    repo.write("folder/x", "");
+    for file in ["folder"].into_iter().chain(cfg!(unix).then_some("/dev/null")) {
+        let ended = repo.assert_agrees(&format!("blame --contents {file} f"));
+        ended.assert_fails(128, &format!("fatal: unsupported file type {file}"));
+    }
+}

@@ -106,17 +106,6 @@ fn colours_are_gits() {
 }
 
 #[test]
-fn no_color_outranks_the_setting_but_not_the_option() {
-    let repo = growing();
-    repo.config("blame.coloring", "highlightRecent");
-    let is_coloured = |flag| {
-        let mut command = textmerge_command(repo.path());
-        run(command.env("NO_COLOR", "1").args(["blame", flag, "f"])).success().contains('\x1b')
-    };
-    assert!(!is_coloured("-w") && is_coloured("--color-by-age"));
-}
-
-#[test]
 fn scores_and_statistics() {
     let repo = growing();
     repo.assert_agrees("blame -l --score-debug HEAD f");

@@ -5,8 +5,10 @@
 mod arguments;
 mod contents;
 mod dates;
+mod differences;
 mod formats;
 mod ignoring;
+mod layouts;
 mod line_ranges;
 mod people;
 #[cfg(unix)]

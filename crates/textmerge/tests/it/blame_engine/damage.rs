@@ -48,6 +48,19 @@ fn a_partial_clone_is_told_how_to_fetch() {
 }
 
 #[test]
+fn a_loose_object_past_the_limit_is_refused_by_its_header() {
+    let mut repo = Repo::new();
+    repo.chain(&[lines("a")]);
+    let id = remove_object(&repo, "c1:f");
+    // A zlib stream with one stored block, which holds the header and the start of the text.
+    let start = format!("blob {}\0{:100}", 5u64 << 30, "");
+    let length = start.len() as u8;
+    let stream = [&[0x78, 1, 0, length, 0, !length, !0], start.as_bytes()].concat();
+    repo.write(format!(".git/objects/{}/{}", &id[..2], &id[2..]), stream);
+    repo.textmerge(&["blame", "HEAD", "f"]).assert_fails(128, "over the limit of 1,023 MiB");
+}
+
+#[test]
 fn both_kinds_of_delta_are_read() {
     let repo = generated(1, 40);
     let expected = jsonl(&repo, "");

@@ -55,7 +55,7 @@ pub(super) struct Display {
 
     /// Show DIGITS digits of each commit's name
     #[arg(long, value_name = "DIGITS", require_equals = true)]
-    abbrev: Option<Option<usize>>,
+    abbrev: Option<Option<isize>>,
 
     #[arg(long, hide = true)]
     no_abbrev: bool,
@@ -147,7 +147,8 @@ impl Display {
         }
         Ok(match self.abbrev {
             _ if self.long_names => style.abbrev(0),
-            Some(Some(digits)) => style.abbrev(digits),
+            // A negative count is too few digits, like any other below the least.
+            Some(Some(digits)) => style.abbrev(digits.try_into().unwrap_or(1)),
             None if self.no_abbrev => style.abbrev(0),
             _ => style,
         })

@@ -116,7 +116,12 @@ impl Args {
 
     fn prepare<'r>(&self, repository: &'r Repository) -> Result<PreparedBlame<'r>, Failure> {
         let (revisions, file) = self.revisions_and_file(repository)?;
-        let path = repository.path_from_top(file)?;
+        let mut path = repository.path_from_top(file)?;
+        // `f/` and `f/.` can only name a folder, so they must not find the file `f`.
+        let name = file.as_encoded_bytes();
+        if !path.is_empty() && (name.ends_with(b"/") || name.ends_with(b"/.")) {
+            path.push(b'/');
+        }
         let (options, mut start) = self.options.resolve(repository, revisions)?;
         if self.contents.is_some() && self.options.is_reverse() {
             return Err(Failure::fatal("--contents and --reverse do not blend well."));

@@ -87,8 +87,12 @@ pub(crate) struct Options {
 #[command(next_help_heading = "Which history")]
 struct History {
     /// Stop at commits older than DATE, such as 2024-05-01 or 3.weeks
-    #[arg(long, visible_alias = "after", alias = "max-age", value_name = "DATE")]
+    #[arg(long, visible_alias = "after", value_name = "DATE")]
     since: Option<String>,
+
+    /// The same in seconds since 1970, however few.
+    #[arg(long, hide = true, overrides_with = "since")]
+    max_age: Option<String>,
 
     /// Follow only the first parent of a merge
     #[arg(long)]
@@ -226,6 +230,11 @@ impl History {
         }
         if let Some(date) = &self.since {
             options = options.since(parse_date(date));
+        }
+        if let Some(age) = &self.max_age {
+            options = options.since(age.parse().map_err(|_| {
+                Failure::fatal(format_args!("'{age}': not a number of seconds since epoch"))
+            })?);
         }
         if let Some(file) = &self.ancestry {
             let text = fs::read(repository.work_tree().unwrap_or(Path::new("")).join(file));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bstr::{ByteSlice, ByteVec};
-use textmerge::git::{BlameOptions, FileStatus, MergedFile};
+use textmerge::git::{BlameOptions, MergeStatus, MergedFile};
 use textmerge::merge::RenderOptions;
 
 use crate::failure::Outcome;
@@ -110,24 +110,24 @@ fn verdict(merged: &MergedFile, asked: &[u8], revisions: [&[u8]; 2]) -> Option<S
     let [ours, theirs] = revisions.map(ByteSlice::as_bstr);
     let (kept, deleted) = if merged.ours.is_some() { (ours, theirs) } else { (theirs, ours) };
     let detail = match (status, &merged.ours, &merged.theirs) {
-        (FileStatus::Clean, ..) => {
+        (MergeStatus::Clean, ..) => {
             return (path != asked).then(|| format!("{} is renamed to {path}", asked.as_bstr()));
         }
-        (FileStatus::Deleted, ..) => return Some(format!("{path} is deleted by the merge")),
-        (FileStatus::ModifyDelete, ..) => {
+        (MergeStatus::Deleted, ..) => return Some(format!("{path} is deleted by the merge")),
+        (MergeStatus::ModifyDelete, ..) => {
             format!("{path} deleted in {deleted} and modified in {kept}, whose version is shown")
         }
-        (FileStatus::RenameDelete, ..) => {
+        (MergeStatus::RenameDelete, ..) => {
             format!("deleted in {deleted} and renamed to {path} in {kept}, whose version is shown")
         }
-        (FileStatus::RenameRename, Some(our), Some(their)) => {
+        (MergeStatus::RenameRename, Some(our), Some(their)) => {
             let [our, their] = [our, their].map(|side| side.path.as_bstr());
             format!("renamed to {our} in {ours} and to {their} in {theirs}")
         }
-        (FileStatus::Binary, ..) => {
+        (MergeStatus::Binary, ..) => {
             format!("{path} cannot be merged by lines; the version of {ours} is shown")
         }
-        (FileStatus::Type, ..) => {
+        (MergeStatus::Type, ..) => {
             format!("{path} has a different type on each side; the version of {kept} is shown")
         }
         _ => format!("Merge conflict in {path}"),

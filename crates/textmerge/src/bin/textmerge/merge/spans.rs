@@ -111,7 +111,7 @@ fn shift(
     let decode =
         |text, path: &[u8]| formats::decode(text).map_err(|e| e.in_file(path.to_path_lossy()));
     let (old, new) = (decode(&side.text, &side.path)?, decode(&merged.text, &merged.path)?);
-    formats::shift_file(old, new, spans, options)
+    formats::read_and_shift(old, new, spans, options)
 }
 
 /// Writes the files that were asked for, and returns what there is to say about each side.

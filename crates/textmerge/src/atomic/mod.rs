@@ -1,11 +1,13 @@
 //! Replacing a file so that no reader, crash or full disk leaves it half written.
 
+mod draft;
+
 use std::borrow::Cow;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use draft::Draft;
 
 /// Writes `contents` to `path`, which holds either all of its old bytes or all of the new ones at
 /// every moment.
@@ -22,7 +24,7 @@ pub fn write_atomically(path: impl AsRef<Path>, contents: &[u8]) -> io::Result<(
 
 /// New contents that are on the disk, but not yet under their name. Dropping them changes nothing.
 pub(crate) enum Staged<'a> {
-    File { written: TempPath, target: PathBuf },
+    File { written: Draft, target: PathBuf },
     Device { path: PathBuf, contents: Cow<'a, [u8]> },
 }
 
@@ -36,23 +38,13 @@ impl<'a> Staged<'a> {
             return Ok(Self::Device { path: path.to_owned(), contents });
         }
         let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-        let folder =
-            target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Opened by hand so that a new file gets the usual permissions, not a temporary file's.
-        let mut file = tempfile::Builder::new()
-            .prefix(".textmerge-")
-            .make_in(folder, |name| fs::File::create_new(name))?;
-        if let Some(metadata) = existing {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        file.as_file_mut().write_all(&contents)?;
-        file.as_file().sync_all()?;
-        Ok(Self::File { written: file.into_temp_path(), target })
+        let permissions = existing.map(|metadata| metadata.permissions());
+        Ok(Self::File { written: Draft::write(&target, &contents, permissions)?, target })
     }
 
     pub(crate) fn commit(self) -> io::Result<()> {
         match self {
-            Self::File { written, target } => written.persist(target).map_err(|error| error.error),
+            Self::File { written, target } => written.replace(&target),
             Self::Device { path, contents } => fs::write(path, contents),
         }
     }

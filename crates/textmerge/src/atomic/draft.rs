@@ -1,0 +1,89 @@
+//! The temporary file that becomes its target.
+
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use tempfile::{NamedTempFile, TempPath};
+
+/// A file that is written in full, in the folder of its target. Dropping it deletes it.
+pub(crate) enum Draft {
+    Named(TempPath),
+    /// The system deletes this one even if the process is killed.
+    #[cfg(target_os = "linux")]
+    Unnamed(File),
+}
+
+impl Draft {
+    pub(super) fn write(
+        target: &Path,
+        contents: &[u8],
+        permissions: Option<Permissions>,
+    ) -> io::Result<Self> {
+        let fill = |mut file: &File| {
+            if let Some(permissions) = permissions {
+                file.set_permissions(permissions)?;
+            }
+            file.write_all(contents)?;
+            file.sync_all()
+        };
+        #[cfg(target_os = "linux")]
+        if let Some(file) = unnamed::create(folder_of(target)) {
+            return fill(&file).map(|()| Self::Unnamed(file));
+        }
+        // Opened by hand so that a new file gets the usual permissions, not a temporary file's.
+        let file = beside(target, |name| File::create_new(name))?;
+        fill(file.as_file()).map(|()| Self::Named(file.into_temp_path()))
+    }
+
+    pub(super) fn replace(self, target: &Path) -> io::Result<()> {
+        let renamed = match self {
+            Self::Named(path) => path.persist(target),
+            // A link cannot replace a file, so the draft has a name for the moment of two calls.
+            #[cfg(target_os = "linux")]
+            Self::Unnamed(file) => {
+                beside(target, |name| unnamed::link(&file, name))?.into_temp_path().persist(target)
+            }
+        };
+        renamed.map_err(|error| error.error)
+    }
+}
+
+fn folder_of(target: &Path) -> &Path {
+    target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn beside<T>(
+    target: &Path,
+    create: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".textmerge-").make_in(folder_of(target), create)
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::{AsRawFd, RawFd};
+    use std::path::{Path, PathBuf};
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    /// An unnamed file must stay open, and a folder of drafts must not use up the descriptors.
+    const DESCRIPTORS: RawFd = 128;
+
+    /// `None` where the file system has no such files, or this one could not be named later.
+    pub(super) fn create(folder: &Path) -> Option<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
+        (file.as_raw_fd() < DESCRIPTORS && handle(&file).exists()).then_some(file)
+    }
+
+    pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
+        Ok(rustix::fs::linkat(CWD, handle(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    fn handle(file: &File) -> PathBuf {
+        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+    }
+}
