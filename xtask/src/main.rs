@@ -31,6 +31,8 @@ enum Task {
     Package,
     /// Score --ignore-format on a commit that ran a formatter
     Reformat(reformat::Args),
+    #[command(hide = true)]
+    Relay(measure::Relay),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -41,5 +43,6 @@ fn main() -> anyhow::Result<()> {
         Task::Api(args) => api::run(&args),
         Task::Package => package::run(),
         Task::Reformat(args) => reformat::run(&args),
+        Task::Relay(args) => measure::relay(&args),
     }
 }

@@ -1,14 +1,16 @@
 //! What a process costs.
 
-use std::fmt;
+use std::ffi::OsString;
 use std::io::Read;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::path::PathBuf;
+use std::process::{self, Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, fmt, fs};
 
 use anyhow::{Context, Result};
 
 /// The cost of one process or several. CPU time and memory are zero where the system hides them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Cost {
     pub(crate) wall: Duration,
     pub(crate) cpu: Duration,
@@ -41,7 +43,8 @@ pub(crate) struct Run {
     pub(crate) cost: Cost,
 }
 
-/// Runs `command` once.
+/// Runs `command` once. Linux counts this process's peak memory as the child's too, so where
+/// memory matters use [`measure_apart`].
 pub(crate) fn measure(command: &mut Command) -> Result<Run> {
     let start = Instant::now();
     let spawned = command.stdout(Stdio::piped()).spawn();
@@ -50,6 +53,41 @@ pub(crate) fn measure(command: &mut Command) -> Result<Run> {
     child.stdout.take().expect("it was piped").read_to_end(&mut stdout)?;
     let (status, cost) = wait(child)?;
     Ok(Run { status, stdout, cost: Cost { wall: start.elapsed(), ..cost } })
+}
+
+/// Runs `command` once with no input, as the child of a fresh and small process.
+pub(crate) fn measure_apart(command: &Command) -> Result<Run> {
+    let report = tempfile::NamedTempFile::new()?.into_temp_path();
+    let mut relay = Command::new(env::current_exe()?);
+    relay.arg("relay").arg(&report).arg("--").arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => relay.env(name, value),
+            None => relay.env_remove(name),
+        };
+    }
+    let ended = relay.current_dir(command.get_current_dir().unwrap_or(".".as_ref())).output()?;
+    if !ended.status.success() {
+        eprint!("{}", String::from_utf8_lossy(&ended.stderr));
+    }
+    let cost = serde_json::from_slice(&fs::read(&report)?);
+    let cost = cost.with_context(|| format!("cannot run {command:?}"))?;
+    Ok(Run { status: ended.status, stdout: ended.stdout, cost })
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Relay {
+    report: PathBuf,
+    program: OsString,
+    arguments: Vec<OsString>,
+}
+
+/// The other end of [`measure_apart`]. It exits as the program does.
+pub(crate) fn relay(args: &Relay) -> Result<()> {
+    let start = Instant::now();
+    let (status, cost) = wait(Command::new(&args.program).args(&args.arguments).spawn()?)?;
+    fs::write(&args.report, serde_json::to_vec(&Cost { wall: start.elapsed(), ..cost })?)?;
+    process::exit(status.code().with_context(|| status.to_string())?)
 }
 
 #[cfg(unix)]

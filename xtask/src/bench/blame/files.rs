@@ -17,8 +17,8 @@ pub(crate) fn beside_git(tools: &Tools, _: &Args) -> Result<()> {
     let Picks { busiest, youngest } = Picks::new(&tools)?;
     for (graph, setting) in GRAPHS {
         for (work, files, flags, times) in [
-            ("the ten most-changed files", &busiest, &["-p"][..], 1),
-            ("one line of each of those", &busiest, &["-p", "-L1,1"], 1),
+            ("the ten most-changed files", &busiest, &["-p"][..], 3),
+            ("one line of each of those", &busiest, &["-p", "-L1,1"], 3),
             ("the ten youngest files", &youngest, &["-p"], 15),
         ] {
             let mut costs = Vec::new();

@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use crate::measure::{Run, measure};
+use crate::measure::{Run, measure_apart};
 use crate::tools::{self, Tools};
 
 /// Each setting's name, and the value of `core.commitGraph` that both programs get in it.
@@ -43,7 +43,7 @@ fn in_turn<const N: usize>(times: usize, mut commands: [&mut Command; N]) -> Res
     let mut runs: [Vec<Run>; N] = std::array::from_fn(|_| Vec::new());
     for _ in 0..times {
         for (command, runs) in commands.iter_mut().zip(&mut runs) {
-            let run = measure(command)?;
+            let run = measure_apart(command)?;
             ensure!(run.status.success(), "{command:?}: {}", run.status);
             runs.push(run);
         }

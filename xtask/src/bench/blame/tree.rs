@@ -1,15 +1,16 @@
 //! The blame of a whole tree: beside git on every core, and from a checkpoint.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
-use bstr::ByteSlice;
+use anyhow::{Context, Result, bail, ensure};
+use bstr::BString;
 
+use super::files::blame;
 use super::{GRAPHS, in_turn, with_bloom_filters};
 use crate::bench::{Args, report};
-use crate::measure::{Cost, measure};
+use crate::measure::{Cost, measure, measure_apart};
 use crate::origins::{self, Rows};
 use crate::tools::{self, Tools};
 
@@ -20,13 +21,9 @@ pub(crate) fn beside_git(tools: &Tools, args: &Args) -> Result<()> {
     let scale = files.len() as f64 / picks.len() as f64;
     for (graph, setting) in GRAPHS {
         let [ours] = in_turn(if scale > 1.0 { 1 } else { 5 }, [&mut blame_tree(&tools, setting)])?;
+        let git = |file: &BString| blame(tools.git(), setting, &["-p"], file);
         let start = Instant::now();
-        let runs = tools::parallel_map(&picks, |file| {
-            let mut git = tools.git();
-            measure(
-                git.args(["-c", setting, "blame", "-p", "HEAD", "--"]).arg(file.to_os_str_lossy()),
-            )
-        })?;
+        let runs = tools::parallel_map(&picks, |file| measure(&mut git(file)))?;
         let wall = start.elapsed().mul_f64(scale);
         let rows = Rows::parse(&ours.stdout)?;
         for (file, run) in picks.iter().zip(&runs) {
@@ -34,9 +31,12 @@ pub(crate) fn beside_git(tools: &Tools, args: &Args) -> Result<()> {
                 bail!("the answers differ: {difference}");
             }
         }
-        let sampled: Cost = runs.iter().map(|run| run.cost).sum();
+        let cpu = runs.iter().map(|run| run.cost).sum::<Cost>().cpu.mul_f64(scale);
+        let slowest = picks.iter().zip(&runs).max_by_key(|(_, run)| run.cost.cpu);
+        let (slowest, _) = slowest.context("the repository has no text file")?;
+        let peak_bytes = measure_apart(&git(slowest))?.cost.peak_bytes;
         let work = format!("blame-tree, {} files (git on {}), {graph}", files.len(), picks.len());
-        report(&work, ours.cost, "git", Cost { wall, cpu: sampled.cpu.mul_f64(scale), ..sampled });
+        report(&work, ours.cost, "git", Cost { wall, cpu, peak_bytes });
     }
     Ok(())
 }
@@ -51,7 +51,7 @@ pub(crate) fn from_checkpoint(tools: &Tools, _: &Args) -> Result<()> {
     for (graph, setting) in GRAPHS {
         let mut resumed = blame_tree(&tools, setting);
         resumed.arg("--checkpoint").arg(&checkpoint);
-        let [resumed, fresh] = in_turn(1, [&mut resumed, &mut blame_tree(&tools, setting)])?;
+        let [resumed, fresh] = in_turn(3, [&mut resumed, &mut blame_tree(&tools, setting)])?;
         ensure!(resumed.stdout == fresh.stdout, "the checkpoint changed the result");
         let work = format!("blame-tree from a checkpoint 20 first parents back, {graph}");
         report(&work, resumed.cost, "fresh run", fresh.cost);
@@ -61,6 +61,6 @@ pub(crate) fn from_checkpoint(tools: &Tools, _: &Args) -> Result<()> {
 
 pub(super) fn blame_tree(tools: &Tools, setting: &str) -> Command {
     let mut command = tools.textmerge();
-    command.args(["-c", setting, "blame-tree", "--format=jsonl"]).stderr(Stdio::null());
+    command.args(["-c", setting, "blame-tree", "--format=jsonl"]);
     command
 }

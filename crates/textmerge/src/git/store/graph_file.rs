@@ -87,6 +87,10 @@ impl GraphFile {
     /// Whether the checksum at the end of the file is right, which means reading all of it.
     pub(super) fn is_intact(&self) -> bool {
         let (content, checksum) = self.bytes.split_at(self.bytes.len() - self.hash.len_in_bytes());
+        // gix's SHA-1 also looks for forged collisions, which makes it slower and finds no damage.
+        if self.hash == gix::hash::Kind::Sha1 {
+            return <sha1::Sha1 as sha1::Digest>::digest(content)[..] == *checksum;
+        }
         let mut hasher = gix::hash::hasher(self.hash);
         hasher.update(content);
         hasher.try_finalize().is_ok_and(|digest| digest.as_slice() == checksum)
