@@ -55,7 +55,8 @@ pub(super) fn run(tools: &Tools, args: &Args) -> Result<()> {
 fn both(tools: &Tools, folder: &Path, texts: &[&[u8]; 3], flags: &[&str]) -> Result<(Cost, Cost)> {
     let run = |mut program: Command| -> Result<_> {
         NAMES.iter().zip(texts).try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
-        let run = measure_apart(program.current_dir(folder).arg("merge-file").args(flags).args(NAMES))?;
+        let run =
+            measure_apart(program.current_dir(folder).arg("merge-file").args(flags).args(NAMES))?;
         Ok((run.cost, (run.status, run.stdout, fs::read(folder.join(NAMES[0]))?)))
     };
     let ((ours, our_result), (gits, git_result)) = (run(tools.textmerge())?, run(tools.git())?);

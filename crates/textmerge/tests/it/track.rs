@@ -121,6 +121,30 @@ fn renamed_split_and_deleted_files() {
 }
 
 #[test]
+fn names_decide_between_a_grown_file_and_its_copies() {
+    let text = |count: u32, mark: &str| -> String {
+        (0..count).map(|n| format!("the {mark} entry with the number {n}\n")).collect()
+    };
+    let grown = text(4, "first") + &text(30, "later");
+    let copy = text(7, "first") + &text(3, "other");
+    let log = text(9, "log") + "end\n";
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("po/de.po", &text(10, "first")), ("t/log_master", &text(9, "log"))]);
+    repo.commit(
+        "new",
+        "old",
+        &[
+            ("ui/po/de.po", &grown),
+            ("ui/po/it.po", &copy),
+            ("t/a_main", &log),
+            ("t/log_main", &log),
+        ],
+    );
+    assert_eq!(follow(&repo, "--to new", "po/de.po", 2), "ui/po/de.po:2 moved");
+    assert_eq!(follow(&repo, "--to new", "t/log_master", 2), "t/log_main:2 moved");
+}
+
+#[test]
 fn whole_lines() {
     let mut repo = Repo::new();
     repo.commit(

@@ -46,11 +46,12 @@ pub(super) struct Joined {
     blocks: Vec<(Range<usize>, Arc<Version>, usize)>,
 }
 
-fn weight(line: &[u8]) -> usize {
+/// How many letters and digits `line` has, with a byte for a letter beyond ASCII.
+pub(super) fn weight(line: &[u8]) -> usize {
     line.iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()).count()
 }
 
-fn hash(line: &[u8]) -> u64 {
+pub(super) fn hash(line: &[u8]) -> u64 {
     FixedState::default().hash_one(line.trim_ascii())
 }
 

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 
 use super::arrivals::Arrivals;
+use super::heirs;
 use super::work_tree::WorkTree;
-use crate::git::store::{Bytes, Entry, Reader, RenameSources, Store};
+use crate::git::store::{Bytes, Entry, Reader, Store};
 use crate::git::{Error, ObjectId, Repository};
 
 /// A file that the two revisions do not have alike.
@@ -71,6 +72,10 @@ impl<'r> Changes<'r> {
         })
     }
 
+    pub(super) fn reader(&self) -> Reader<'r> {
+        self.store.reader()
+    }
+
     fn entry(&self, tree: ObjectId, path: &[u8]) -> Result<Option<Entry>, Error> {
         Ok(self.store.reader().entry(tree, path)?.filter(|entry| entry.mode.is_regular()))
     }
@@ -126,37 +131,14 @@ impl<'r> Changes<'r> {
                     .into_iter()
                     .for_each(|entry| *entry = entry.filter(|entry| entry.mode.is_regular()));
             }
-            let renames = self.pair_renames(&mut files)?;
+            // If a file was split, the parts other than its heir count as new, and what went there
+            // is found as moved.
+            let mut renames = HashMap::default();
+            for (old, new) in heirs::pair(self, &files)? {
+                files[new].old = files[old].old;
+                renames.insert(files[old].path.clone(), files[new].path.clone());
+            }
             Ok(Listing { files, renames })
         })
-    }
-
-    /// Gives each deleted file to the new file that best continues it. If it was split, the other
-    /// parts count as new, and what went there is found as moved.
-    fn pair_renames(&self, files: &mut [Changed]) -> Result<HashMap<Vec<u8>, Vec<u8>>, Error> {
-        let deleted = files.iter().filter(|file| file.new.is_none());
-        let sources = RenameSources::new(
-            deleted.filter_map(|file| Some((file.path.clone(), file.old?))).collect(),
-        );
-        let name = |path: &'_ [u8]| path.rsplit(|&byte| byte == b'/').next().map(<[u8]>::to_vec);
-        let mut reader = self.store.reader();
-        let mut heirs = HashMap::<&[u8], ([bool; 2], usize, Entry)>::default();
-        for (index, file) in files.iter().enumerate() {
-            let (None, Some(new)) = (file.old, file.new) else { continue };
-            let contents = |_: &mut Reader| match self.new_contents(&file.path) {
-                Err(Error::ObjectTooLarge { .. }) => Ok(Bytes::default()),
-                contents => Ok(contents?.unwrap_or_default()),
-            };
-            if let Some((source, old)) = sources.find(&mut reader, &file.path, new, contents)? {
-                let claim = ([old.id == new.id, name(source) == name(&file.path)], index, old);
-                let best = heirs.entry(source).or_insert(claim);
-                *best = if claim.0 > best.0 { claim } else { *best };
-            }
-        }
-        let pair = |(source, (_, index, old)): (&[u8], (_, usize, _))| {
-            files[index].old = Some(old);
-            (source.to_vec(), files[index].path.clone())
-        };
-        Ok(heirs.into_iter().map(pair).collect())
     }
 }

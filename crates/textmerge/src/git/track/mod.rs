@@ -4,6 +4,7 @@
 
 mod arrivals;
 mod changes;
+mod heirs;
 mod work_tree;
 
 use std::fmt;
