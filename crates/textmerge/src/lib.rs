@@ -51,6 +51,8 @@ pub mod graph_file;
 #[cfg(feature = "git")]
 mod json;
 pub mod merge;
+mod read;
 pub mod report;
 
 pub use atomic::write_atomically;
+pub use read::read_limited;

@@ -30,7 +30,7 @@ pub enum Error {
     },
 
     /// A new revision is longer than [`MAX_TEXT_LEN`](crate::merge::MAX_TEXT_LEN).
-    #[error("revision '{revision}' is longer than the limit of 1,023 MiB")]
+    #[error("revision '{revision}' is longer than the limit of 1023 MiB")]
     TooLong {
         /// The new revision.
         revision: String,

@@ -1,7 +1,6 @@
 //! From bytes to text.
 
 use std::borrow::Cow;
-use std::fs;
 use std::path::Path;
 
 use super::{Error, ErrorKind};
@@ -63,25 +62,7 @@ pub(crate) fn line_after(before: &[u8]) -> usize {
 
 /// A whole file, or standard input for `-`. One over `limit` bytes is refused before it is read.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
-    use std::io::Read;
-    let cannot_read = |error| Error::io("cannot read", path, error);
-    let too_long = || {
-        let message = format!("the file is over the limit of {} MiB", limit >> 20);
-        Error::new(ErrorKind::Unsupported, message).in_file(path)
-    };
-    let mut bytes = Vec::new();
-    if path == Path::new("-") {
-        std::io::stdin().lock().take(limit + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
-    } else {
-        let file = fs::File::open(path).map_err(cannot_read)?;
-        let len = file.metadata().map_err(cannot_read)?.len();
-        if len > limit {
-            return Err(too_long());
-        }
-        bytes.try_reserve_exact(len as usize).map_err(|error| cannot_read(error.into()))?;
-        file.take(limit + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
-    }
-    if bytes.len() as u64 > limit { Err(too_long()) } else { Ok(bytes) }
+    crate::read_limited(path, limit).map_err(|error| Error::io("cannot read", path, error))
 }
 
 /// Runs `work` on the bytes of an annotation file, and names the file in its errors.

@@ -147,7 +147,7 @@ pub enum Error {
     },
 
     /// An object is larger than git would diff.
-    #[error("object {id} has {size} bytes, which is over the limit of 1,023 MiB")]
+    #[error("object {id} has {size} bytes, which is over the limit of 1023 MiB")]
     ObjectTooLarge {
         /// The object.
         id: ObjectId,

@@ -1,12 +1,12 @@
 //! The files that list commits for blame to ignore.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use gix::objs::Kind;
 
 use super::{Error, ObjectId, Repository, config};
+use crate::read::read_text_file;
 
 impl Repository {
     /// The files that `blame.ignoreRevsFile` names, less the `:(optional)` ones that are absent.
@@ -46,7 +46,7 @@ impl Repository {
                 commits.clear();
                 continue;
             }
-            let text = fs::read(self.base_directory().join(file)).map_err(|error| {
+            let text = read_text_file(&self.base_directory().join(file)).map_err(|error| {
                 Error::other(format!("could not open object name list: {}", file.display()), error)
             })?;
             let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);

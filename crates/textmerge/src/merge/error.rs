@@ -35,7 +35,7 @@ pub enum Error {
     Binary(Input),
 
     /// A text is longer than [`MAX_TEXT_LEN`].
-    #[error("{0} is longer than the limit of 1,023 MiB")]
+    #[error("{0} is longer than the limit of 1023 MiB")]
     TooLong(Input),
 }
 

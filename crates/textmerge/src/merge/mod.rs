@@ -38,5 +38,5 @@ pub(crate) use recursive::{Lineage, Settings, base_label, virtual_base};
 pub use render::{Conflict, Rendered};
 pub use three_way::{Excerpt, Merge, Region, RegionKind};
 
-/// The longest text that can be merged, in bytes: 1,023 MiB, as in git.
+/// The longest text that can be merged, in bytes: 1023 MiB, as in git.
 pub const MAX_TEXT_LEN: usize = crate::diff::MAX_TEXT_LEN;

@@ -57,6 +57,14 @@ fn command(repo: &Repo, line: &str) -> Command {
     command
 }
 
+/// Runs `line` in a shell, after `ulimit` with the arguments in `limit`.
+fn run_under(repo: &Repo, limit: &str, line: &str) -> Output {
+    let mut shell = Command::new("sh");
+    shell.current_dir(repo.path()).env_clear().env("RAYON_NUM_THREADS", "2");
+    shell.args(["-c", &format!("ulimit {limit}; exec \"$0\" {line}")]);
+    run(shell.arg(env!("CARGO_BIN_EXE_textmerge")))
+}
+
 fn print_to(repo: &Repo, line: &str, stdout: impl Into<Stdio>) -> Output {
     let ended = command(repo, line).stdout(stdout).output().unwrap();
     let status = ended.status.code().unwrap();
@@ -111,13 +119,40 @@ fn a_write_that_does_not_fit_changes_nothing() {
     let repo = project();
     let before = files(repo.path());
     for (line, name) in WRITERS {
-        let mut shell = Command::new("sh");
-        shell.current_dir(repo.path()).env_clear();
-        shell.args(["-c", &format!("ulimit -f 0; exec \"$0\" {line}")]);
-        let ended = run(shell.arg(env!("CARGO_BIN_EXE_textmerge")));
+        let ended = run_under(&repo, "-f 0", line);
         assert_says(line, &ended, name);
         assert_says(line, &ended, "File too large");
         assert!(files(repo.path()) == before, "{line}");
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused_before_it_is_read() {
+    let repo = project();
+    repo.write("huge", "");
+    for name in ["huge", "f"] {
+        File::options()
+            .write(true)
+            .open(repo.path().join(name))
+            .unwrap()
+            .set_len(17 << 30)
+            .unwrap();
+    }
+    for (line, limit) in [
+        ("blame f", "1023 MiB"),
+        ("blame --contents huge f", "1023 MiB"),
+        ("blame -S huge HEAD f", "1023 MiB"),
+        ("blame --ignore-revs-file huge HEAD f", "1023 MiB"),
+        ("blame-tree --checkpoint huge", "16 GiB"),
+        ("merge-base --graph huge a b", "4 GiB"),
+        ("merge-base --stdin <huge", "64 MiB"),
+        ("merge-file -p old new huge", "1023 MiB"),
+        ("shift huge new spans.jsonl", "1023 MiB"),
+        ("shift old new huge", "4 GiB"),
+        ("track --from base lines.jsonl", "1023 MiB"),
+    ] {
+        let ended = run_under(&repo, "-d 900000", line);
+        assert_says(line, &ended, &format!("over the limit of {limit}"));
     }
 }
 

@@ -125,7 +125,7 @@ fn a_file_past_the_limit_is_refused_unread() {
     let repo = conflicting();
     let sparse = fs::File::create(repo.path().join("huge")).unwrap();
     sparse.set_len(textmerge::merge::MAX_TEXT_LEN as u64 + 1).unwrap();
-    repo.textmerge(&["merge-file", "ours", "base", "huge"]).assert_fails(255, "limit of 1,023 MiB");
+    repo.textmerge(&["merge-file", "ours", "base", "huge"]).assert_fails(255, "limit of 1023 MiB");
 }
 
 #[test]

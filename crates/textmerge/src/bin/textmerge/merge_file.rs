@@ -2,8 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
+use std::path::Path;
 
 use bstr::ByteVec;
 use textmerge::git::{Error, Repository};
@@ -109,18 +109,9 @@ fn refusal(error: &merge::Error, names: [&OsString; 3]) -> Failure {
 }
 
 fn read_file(name: &OsStr) -> Result<Vec<u8>, Failure> {
-    let read = || {
-        let file = File::open(name)?;
-        let len = file.metadata()?.len();
-        if len > MAX_TEXT_LEN as u64 {
-            return Err(io::Error::other("it is longer than the limit of 1,023 MiB"));
-        }
-        // A pipe has no length, so the limit is also applied while reading.
-        let mut text = Vec::with_capacity(len as usize + 1);
-        file.take(MAX_TEXT_LEN as u64 + 1).read_to_end(&mut text)?;
-        Ok(text)
-    };
-    read().map_err(|error| failure(format_args!("Could not read {}: {error}", name.display())))
+    // As in git, `-` is a file's name here.
+    textmerge::read_limited(Path::new(".").join(name), MAX_TEXT_LEN as u64)
+        .map_err(|error| failure(format_args!("Could not read {}: {error}", name.display())))
 }
 
 fn read_blob(repository: &Repository, name: &OsStr) -> Result<Vec<u8>, Failure> {

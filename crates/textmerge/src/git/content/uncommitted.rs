@@ -7,6 +7,7 @@ use bstr::{ByteSlice, ByteVec};
 
 use super::{Attributes, Textconv};
 use crate::git::{BlameOptions, Error, ObjectId, Repository, Uncommitted};
+use crate::read::read_text_file;
 
 /// Where uncommitted text comes from.
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +119,6 @@ impl Repository {
         if let Some(program) = textconv.program(&path)? {
             return textconv.run(&program, &file);
         }
-        fs::read(&file).map_err(|error| Error::io(name, error))
+        read_text_file(&file).map_err(|error| Error::io(name, error))
     }
 }

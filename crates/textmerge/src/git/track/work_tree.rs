@@ -9,9 +9,9 @@ use gix::index::entry::{Flags, Mode as IndexMode};
 use gix::worktree::stack::state::ignore::Source;
 
 use super::changes::Changed;
-use crate::diff::MAX_TEXT_LEN;
 use crate::git::store::{Entry, Mode};
 use crate::git::{Error, ObjectId, Repository};
+use crate::read::read_text_file;
 
 /// A larger untracked file is taken for data, and is not searched for moved text.
 const LARGEST_UNTRACKED: u64 = 16 << 20;
@@ -37,11 +37,8 @@ impl<'r> WorkTree<'r> {
     pub(super) fn read(&self, path: &[u8]) -> Result<Option<Vec<u8>>, Error> {
         let file = self.top.join(path.to_path_lossy());
         match fs::symlink_metadata(&file) {
-            Ok(metadata) if metadata.len() > MAX_TEXT_LEN as u64 => {
-                Err(Error::io(file, io::ErrorKind::FileTooLarge.into()))
-            }
             Ok(metadata) if metadata.is_file() => {
-                fs::read(&file).map(Some).map_err(|error| Error::io(file, error))
+                read_text_file(&file).map(Some).map_err(|error| Error::io(file, error))
             }
             Err(error)
                 if !matches!(

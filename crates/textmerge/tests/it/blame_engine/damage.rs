@@ -57,7 +57,7 @@ fn a_loose_object_past_the_limit_is_refused_by_its_header() {
     let length = start.len() as u8;
     let stream = [&[0x78, 1, 0, length, 0, !length, !0], start.as_bytes()].concat();
     repo.write(format!(".git/objects/{}/{}", &id[..2], &id[2..]), stream);
-    repo.textmerge(&["blame", "HEAD", "f"]).assert_fails(128, "over the limit of 1,023 MiB");
+    repo.textmerge(&["blame", "HEAD", "f"]).assert_fails(128, "over the limit of 1023 MiB");
 }
 
 #[test]

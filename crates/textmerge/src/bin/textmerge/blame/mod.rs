@@ -5,7 +5,7 @@ mod options;
 mod progress;
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -167,11 +167,8 @@ pub(crate) fn head(repository: &Repository) -> Result<ObjectId, Failure> {
 }
 
 fn standard_input() -> Result<Vec<u8>, Failure> {
-    let mut text = Vec::new();
-    match io::stdin().read_to_end(&mut text) {
-        Ok(_) => Ok(text),
-        Err(error) => Err(Failure::fatal(format_args!("failed to read from stdin: {error}"))),
-    }
+    textmerge::read_limited("-", textmerge::merge::MAX_TEXT_LEN as u64)
+        .map_err(|error| Failure::fatal(format_args!("failed to read from stdin: {error}")))
 }
 
 fn stream(blame: &PreparedBlame, lines: Vec<Range<u32>>, style: &BlameStyle) -> Result<(), Error> {

@@ -1,7 +1,6 @@
 //! The options that decide a blame's answers, which `blame` and `blame-tree` share.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
@@ -237,7 +236,8 @@ impl History {
             })?);
         }
         if let Some(file) = &self.ancestry {
-            let text = fs::read(repository.work_tree().unwrap_or(Path::new("")).join(file));
+            let path = repository.work_tree().unwrap_or(Path::new(".")).join(file);
+            let text = textmerge::read_limited(path, textmerge::merge::MAX_TEXT_LEN as u64);
             options = options.grafts(&text.map_err(|error| {
                 Failure::fatal(format_args!(
                     "reading graft file '{}' failed: {error}",

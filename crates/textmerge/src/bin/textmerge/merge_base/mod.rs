@@ -3,7 +3,6 @@
 mod source;
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -128,17 +127,13 @@ pub(crate) fn run(globals: &Globals, args: Args) -> Outcome {
     }
 }
 
+const MAX_GRAPH_LEN: u64 = 4 << 30;
+const MAX_QUERY_LEN: u64 = 64 << 20;
+
 fn read_graph(path: &Path) -> Result<Dag<String>, Failure> {
-    let read = || {
-        let mut bytes = Vec::new();
-        if path == Path::new("-") {
-            io::stdin().read_to_end(&mut bytes).map(|_| bytes)
-        } else {
-            fs::read(path)
-        }
-    };
     let name = path.display();
-    let bytes = read().map_err(|e| Failure::fatal(format_args!("cannot read '{name}': {e}")))?;
+    let bytes = textmerge::read_limited(path, MAX_GRAPH_LEN)
+        .map_err(|e| Failure::fatal(format_args!("cannot read '{name}': {e}")))?;
     graph_file::parse(&bytes).map_err(|error| Failure::fatal(format_args!("{name}: {error}")))
 }
 
@@ -165,8 +160,13 @@ fn serve(source: &impl Source, args: &Args) -> Outcome {
 fn answer_lines(source: &impl Source, args: &Args) -> Outcome {
     let mut out = BufWriter::new(io::stdout().lock());
     let mut status = ExitCode::SUCCESS;
-    for (number, line) in (1..).zip(io::stdin().lock().split(b'\n')) {
-        let line = line?;
+    for number in 1.. {
+        let mut line = Vec::new();
+        match io::stdin().lock().take(MAX_QUERY_LEN + 1).read_until(b'\n', &mut line)? as u64 {
+            0 => break,
+            1..=MAX_QUERY_LEN => {}
+            _ => return Err(Failure::fatal("a query is over the limit of 64 MiB").on_line(number)),
+        }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         let words: Vec<_> = line.fields_with(|c| c.is_ascii_whitespace()).collect();
         let answer = if words.is_empty() { Ok(Vec::new()) } else { args.answer(source, &words) };
