@@ -21,6 +21,8 @@ const PATIENCE: u8 = 5;
 pub(super) struct CommitRange {
     inside: HashSet<CommitIndex>,
     outside: HashSet<CommitIndex>,
+    /// Of every commit that was met. Exclusion spreads through these, and no further.
+    parents: HashMap<CommitIndex, Vec<CommitIndex>>,
 }
 
 impl CommitRange {
@@ -35,7 +37,6 @@ impl CommitRange {
         let mut walk = Walk {
             graph,
             range: Self::default(),
-            parents: HashMap::default(),
             queue: BinaryHeap::new(),
             waiting_inside: HashSet::default(),
         };
@@ -50,7 +51,7 @@ impl CommitRange {
                 walk.exclude(commit);
             }
             let is_inside = walk.waiting_inside.remove(&commit);
-            let mut parents = walk.parents[&commit].clone();
+            let mut parents = walk.range.parents[&commit].clone();
             parents.truncate(if is_inside && first_parent { 1 } else { usize::MAX });
             for parent in parents {
                 walk.meet(parent)?;
@@ -72,6 +73,11 @@ impl CommitRange {
         self.inside.contains(&commit)
     }
 
+    /// The first parent of `commit`, if the walk came that far.
+    pub(super) fn first_parent(&self, commit: CommitIndex) -> Option<CommitIndex> {
+        self.parents.get(&commit)?.first().copied()
+    }
+
     /// Whether a commit is inside one and outside the other. For ranges with the same excluded
     /// commits, only wrong clocks can cause that.
     pub(super) fn contradicts(&self, other: &Self) -> bool {
@@ -82,8 +88,6 @@ impl CommitRange {
 struct Walk<G> {
     graph: G,
     range: CommitRange,
-    /// Of every commit that was met. Exclusion spreads through these, and no further.
-    parents: HashMap<CommitIndex, Vec<CommitIndex>>,
     /// Newest first, and of equal dates the one met first.
     queue: BinaryHeap<(i64, Reverse<usize>, CommitIndex)>,
     waiting_inside: HashSet<CommitIndex>,
@@ -91,19 +95,19 @@ struct Walk<G> {
 
 impl<G: Graph<Id = CommitIndex>> Walk<G> {
     fn meet(&mut self, commit: CommitIndex) -> Result<(), G::Error> {
-        if self.parents.contains_key(&commit) {
+        if self.range.parents.contains_key(&commit) {
             return Ok(());
         }
         let mut parents = Vec::new();
         self.graph.parents(commit, &mut parents)?;
-        self.queue.push((self.graph.time(commit)?, Reverse(self.parents.len()), commit));
+        self.queue.push((self.graph.time(commit)?, Reverse(self.range.parents.len()), commit));
         if self.range.outside.contains(&commit) {
             parents.iter().for_each(|&parent| self.exclude(parent));
         } else {
             self.range.inside.insert(commit);
             self.waiting_inside.insert(commit);
         }
-        self.parents.insert(commit, parents);
+        self.range.parents.insert(commit, parents);
         Ok(())
     }
 
@@ -113,7 +117,7 @@ impl<G: Graph<Id = CommitIndex>> Walk<G> {
             if self.range.outside.insert(commit) {
                 self.range.inside.remove(&commit);
                 self.waiting_inside.remove(&commit);
-                stack.extend(self.parents.get(&commit).into_iter().flatten());
+                stack.extend(self.range.parents.get(&commit).into_iter().flatten());
             }
         }
     }

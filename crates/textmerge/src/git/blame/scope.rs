@@ -64,7 +64,7 @@ impl Scope {
         if options.is_reverse() {
             scope.children = Some(match (options.first_parent, &tips[..]) {
                 (false, _) => scope.all_children(reader, &tips)?,
-                (true, &[tip]) => scope.first_parent_children(reader, tip, start)?,
+                (true, &[tip]) => scope.first_parent_children(tip, start)?,
                 (true, _) => return Err(Error::NotAlongFirstParents),
             });
         }
@@ -158,18 +158,16 @@ impl Scope {
         Ok(children)
     }
 
+    /// As in git, this fails where `--since` ended the walk of the range short of `start`.
     fn first_parent_children(
         &self,
-        reader: &mut Reader<'_>,
         mut commit: CommitIndex,
         start: CommitIndex,
     ) -> Result<Links, Error> {
-        let (mut children, mut parents) = (Links::default(), Vec::new());
+        let mut children = Links::default();
         while commit != start {
-            parents.clear();
-            self.parents(reader, commit, &mut parents)?;
-            match parents.first() {
-                Some(&parent) if children.insert(parent, vec![commit]).is_none() => commit = parent,
+            match self.range.as_ref().and_then(|range| range.first_parent(commit)) {
+                Some(parent) if children.insert(parent, vec![commit]).is_none() => commit = parent,
                 _ => return Err(Error::NotAlongFirstParents),
             }
         }

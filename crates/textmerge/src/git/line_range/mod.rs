@@ -198,6 +198,8 @@ impl File<'_> {
     /// The index of the first line from `from` on where a match starts.
     fn find(&self, regex: &Regex, from: u32) -> Result<Option<u32>, posix::Refusal> {
         let text = self.lines.slice(from..self.lines.len());
+        // Git searches a C string.
+        let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
         let line_of = |offset| from + memchr::memchr_iter(b'\n', &text[..offset]).count() as u32;
         Ok(regex.find(text)?.map(line_of))
     }

@@ -100,3 +100,10 @@ fn built_in_drivers_take_gits_lines_for_headings() {
         }
     }
 }
+
+#[test]
+fn a_search_ends_at_a_nul() {
+    let mut repo = Repo::new();
+    repo.chain(&["one\n\0\ntwo\nthree\n"]);
+    agree_on_each(&repo, "blame -s {} f", ["-L/two/", "-L:two", "-L/one/", "-L3,/three/"]);
+}

@@ -64,7 +64,8 @@ fn walking_forward_is_gits() {
         for path in
             repo.git(&["-c", "core.quotePath=false", "ls-tree", "-r", "--name-only", "c0"]).lines()
         {
-            for options in ["--incremental", "-p --first-parent", "-p -M"] {
+            let late = "-p --first-parent --since=@1600003700";
+            for options in ["--incremental", "-p --first-parent", "-p -M", late] {
                 repo.assert_agrees(&format!("blame {options} --reverse c0..HEAD -- {path}"));
             }
         }
