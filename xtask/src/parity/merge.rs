@@ -107,13 +107,15 @@ fn compare(
         let is_clean = !conflicted.contains(path.as_str());
         let text = texts.get(name.as_str()).map_or(&[][..], Vec::as_slice);
         let stderr = String::from_utf8_lossy(&ours.stderr);
-        let place = if stderr.contains("submodule") {
-            None
-        } else if ours.status.success() == is_clean {
-            first_difference(&ours.stdout, text)
-        } else {
-            Some(format!("{} {stderr}", ours.status))
-        };
+        // Git keeps a file and a link of one name side by side, so neither is its text.
+        let place =
+            if stderr.contains("submodule") || !is_clean && stderr.contains("CONFLICT (type)") {
+                None
+            } else if ours.status.success() == is_clean {
+                first_difference(&ours.stdout, text)
+            } else {
+                Some(format!("{} {stderr}", ours.status))
+            };
         let state = if is_clean { "clean" } else { "in conflict" };
         place.map(|place| format!("{} {path}, {state} for git: {place}", merge.id))
     });

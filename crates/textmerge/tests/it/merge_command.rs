@@ -111,6 +111,24 @@ fn a_rename_in_one_of_two_bases_is_followed() {
     assert_merges(&repo, "old", "new", "clean");
 }
 
+/// Two merges of the bases `x` and `y`, which come from `root`.
+fn criss_cross([root, x, y, ours, theirs]: [Files; 5]) -> Repo {
+    let mut repo = Repo::new();
+    repo.commit("root", "", root).commit("x", "root", x).commit("y", "root", y);
+    repo.commit("ours", "x y", ours).commit("theirs", "y x", theirs);
+    repo
+}
+
+#[test]
+fn what_one_base_renamed_or_deleted_is_not_blamed_on_the_sides() {
+    let (text, edited) = (page("first", "last"), page("FIRST", "last"));
+    let [old, new, newer]: [Files; 3] = [&[("old", &text)], &[("new", &text)], &[("newer", &text)]];
+    assert_merges(&criss_cross([old, new, old, newer, new]), "old", "newer", "clean");
+    assert_merges(&criss_cross([old, new, old, &[], new]), "old", "new", "deleted");
+    let lookalike: Files = &[("other", &edited)];
+    assert_merges(&criss_cross([old, &[], old, lookalike, &[]]), "other", "other", "clean");
+}
+
 #[test]
 fn a_rename_is_followed_on_either_side_by_either_name() {
     let (base, first, last) = (page("a", "z"), page("A", "z"), page("a", "Z"));

@@ -3,7 +3,7 @@
 use super::MergeStatus;
 use super::renames::Renames;
 use crate::git::store::{Entry, Mode, Reader};
-use crate::git::{Error, ObjectId};
+use crate::git::{Error, ObjectId, Repository};
 
 /// A file in a commit.
 #[derive(Debug, Clone)]
@@ -16,7 +16,7 @@ pub(super) struct Place {
 /// Where the file is.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Places {
-    /// In the newest base that has it.
+    /// In the newest base that has it under the name that the merge of the bases gives it.
     pub(super) base: Option<Place>,
     /// On our side and on theirs.
     pub(super) sides: [Option<Place>; 2],
@@ -36,7 +36,8 @@ impl Places {
     /// The file's name after the merge. Of two new names, the one that was `asked` for wins.
     pub(super) fn merged_path(&self, asked: &[u8]) -> Vec<u8> {
         let is_new = self.new_paths().any(|path| path == asked);
-        self.new_paths().next().filter(|_| !is_new).unwrap_or(asked).to_vec()
+        let base = self.base.as_ref().map(|base| &base.path[..]);
+        self.new_paths().next().or(base).filter(|_| !is_new).unwrap_or(asked).to_vec()
     }
 
     /// The conflict that the names alone make, whatever the contents.
@@ -54,13 +55,18 @@ impl Places {
 
 /// Reads paths and renames in commits.
 pub(super) struct Trees<'a> {
+    repository: &'a Repository,
     pub(super) reader: Reader<'a>,
     follows_renames: bool,
 }
 
 impl<'a> Trees<'a> {
-    pub(super) fn new(reader: Reader<'a>, follows_renames: bool) -> Self {
-        Self { reader, follows_renames }
+    pub(super) fn new(
+        repository: &'a Repository,
+        reader: Reader<'a>,
+        follows_renames: bool,
+    ) -> Self {
+        Self { repository, reader, follows_renames }
     }
 
     /// Finds the file that is called `path` on either side or in one of `bases`.
@@ -117,7 +123,7 @@ impl<'a> Trees<'a> {
         Ok(None)
     }
 
-    /// The file in the newest base that has it. `named` is what each side has at `path`.
+    /// The file in one of the bases. `named` is what each side has at `path`.
     fn ancestor(
         &mut self,
         sides: [ObjectId; 2],
@@ -127,18 +133,43 @@ impl<'a> Trees<'a> {
     ) -> Result<Option<Place>, Error> {
         for &base in bases {
             if let Some(found) = self.file(base, path)? {
-                return Ok(Some(found));
+                return Ok(self.across_bases(found.clone(), bases)?.or(Some(found)));
             }
         }
         for &base in bases {
             for (place, other) in named.iter().zip([sides[1], sides[0]]) {
                 let Some(place) = place else { continue };
-                if let Some(found) = self.source(base, place, Some(other))? {
+                if let Some(found) = self.source(base, place, Some(other))?
+                    && let Some(found) = self.across_bases(found, bases)?
+                {
                     return Ok(Some(found));
                 }
             }
         }
         Ok(None)
+    }
+
+    /// What the merge of `bases` makes of `place`, a file in one of them: another may have renamed
+    /// or deleted it since the two parted.
+    fn across_bases(
+        &mut self,
+        mut place: Place,
+        bases: &[ObjectId],
+    ) -> Result<Option<Place>, Error> {
+        for &other in bases {
+            if self.file(other, &place.path)?.is_some() {
+                continue;
+            }
+            let fork = self.repository.merge_base(place.commit, &[other])?;
+            let before = fork.map(|fork| self.file(fork, &place.path)).transpose()?;
+            let Some(before) = before.flatten() else { continue };
+            match self.heir(&before, other, place.commit)? {
+                Some(renamed) => place = renamed,
+                None if before.entry == place.entry => return Ok(None),
+                None => {}
+            }
+        }
+        Ok(Some(place))
     }
 
     /// What `side` has made of `base`. `other` is the other side.

@@ -57,7 +57,7 @@ impl Repository {
         let bases = self.merge_bases(sides[0], sides[1])?;
         let follows_renames = policy::follows_renames(self.config())?;
         self.store()?.read(|reader| {
-            let mut trees = Trees::new(reader, follows_renames);
+            let mut trees = Trees::new(self, reader, follows_renames);
             let places = trees.locate(sides, &bases, path)?;
             let policy = Policy::new(self, &places.merged_path(path), options, render)?;
             let lineage = FileLineage { repository: self, trees, places, policy };
