@@ -126,7 +126,9 @@ fn what_one_base_renamed_or_deleted_is_not_blamed_on_the_sides() {
     assert_merges(&criss_cross([old, new, old, newer, new]), "old", "newer", "clean");
     assert_merges(&criss_cross([old, new, old, &[], new]), "old", "new", "deleted");
     let lookalike: Files = &[("other", &edited)];
-    assert_merges(&criss_cross([old, &[], old, lookalike, &[]]), "other", "other", "clean");
+    let repo = criss_cross([old, &[], old, lookalike, &[]]);
+    assert_merges(&repo, "other", "other", "clean");
+    assert_merges(&repo, "old", "old", "deleted");
 }
 
 #[test]

@@ -78,13 +78,20 @@ impl<'a> Trees<'a> {
     ) -> Result<Places, Error> {
         let named = [self.file(sides[0], path)?, self.file(sides[1], path)?];
         let mut places = Places::default();
-        places.base = self.ancestor(sides, &named, bases, path)?;
+        let in_base =
+            bases.iter().find_map(|&base| self.file(base, path).transpose()).transpose()?;
+        if in_base.is_none() && named.iter().all(Option::is_none) {
+            return Err(Error::NoSuchPath { path: path.to_vec(), commit: sides[0] });
+        }
+        places.base = match in_base {
+            Some(found) => self.across_bases(found, bases)?,
+            None => self.renamed_from(sides, &named, bases)?,
+        };
         places.sides = match &places.base {
             Some(base) => {
                 [self.heir(base, sides[0], sides[1])?, self.heir(base, sides[1], sides[0])?]
             }
-            None if named.iter().any(Option::is_some) => named,
-            None => return Err(Error::NoSuchPath { path: path.to_vec(), commit: sides[0] }),
+            None => named,
         };
         let merged = places.merged_path(path);
         for (side, commit) in sides.into_iter().enumerate() {
@@ -123,19 +130,13 @@ impl<'a> Trees<'a> {
         Ok(None)
     }
 
-    /// The file in one of the bases. `named` is what each side has at `path`.
-    fn ancestor(
+    /// The file of one of the bases that a side renamed to the one it has in `named`.
+    fn renamed_from(
         &mut self,
         sides: [ObjectId; 2],
         named: &[Option<Place>; 2],
         bases: &[ObjectId],
-        path: &[u8],
     ) -> Result<Option<Place>, Error> {
-        for &base in bases {
-            if let Some(found) = self.file(base, path)? {
-                return Ok(self.across_bases(found.clone(), bases)?.or(Some(found)));
-            }
-        }
         for &base in bases {
             for (place, other) in named.iter().zip([sides[1], sides[0]]) {
                 let Some(place) = place else { continue };
