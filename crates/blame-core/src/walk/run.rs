@@ -113,7 +113,8 @@ pub(crate) fn take_unchanged(runs: &mut Vec<Run>, changes: &[Change]) -> Vec<Run
 }
 
 /// Takes the lines that `pairs` name out of `runs`, and returns them as the old file numbers them,
-/// once for each pair. `pairs` are sorted.
+/// once for each pair. `pairs` are sorted. As in git, what is left stays in the order of its runs,
+/// which is not that of `source` where they overlap.
 pub(crate) fn take_paired(runs: &mut Vec<Run>, pairs: &[LinePair]) -> Vec<Run> {
     let (mut passed, mut left) = (Vec::<Run>::new(), Vec::new());
     for run in runs.iter() {
@@ -145,7 +146,6 @@ pub(crate) fn take_paired(runs: &mut Vec<Run>, pairs: &[LinePair]) -> Vec<Run> {
         }
     }
     sort(&mut passed);
-    sort(&mut left);
     *runs = left;
     passed
 }

@@ -85,3 +85,12 @@ fn a_joined_line_takes_its_newest_part() {
     ]);
     assert_eq!(origins(&repo, "--ignore-format f"), [2, 4]);
 }
+
+#[test]
+fn what_an_ignored_commit_keeps_of_copied_lines_comes_copy_by_copy() {
+    let block =
+        "QQQQQQQQQQQQQQQQQQQQQQQQ\nthe line that only gains a mark!\n777777777777777777777777\n";
+    let mut repo = Repo::new();
+    repo.chain(&["the line that only gains a mark\n", block, &format!("{block}--\n{block}")]);
+    repo.assert_agrees("blame --incremental -M --ignore-rev c2 HEAD -- f").success();
+}
