@@ -68,6 +68,10 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     }
 }
 
+/// It asks for huge pages. With the system's allocator, a quarter of a file's blame goes on faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Makes a write past the limit on file size an error, like one to a full disk. Left alone, the
 /// signal ends the process with no word of which file it was, and no chance to clean up.
 fn survive_size_limit() {

@@ -24,6 +24,7 @@ mod tree_diff;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
 
 use gix::odb::loose;
 
@@ -54,7 +55,7 @@ pub(crate) struct Store {
     pub(crate) overrides: Overrides,
     /// The table on the commit-graph, and one without it once that is found to be damaged.
     commits: Arc<Commits>,
-    audited: OnceLock<Arc<Commits>>,
+    audited: Arc<OnceLock<Arc<Commits>>>,
     /// How many bytes the commit-graph has.
     graph_size: usize,
     /// The caches of finished readers, which make a second call cheap.
@@ -99,7 +100,7 @@ impl Store {
             overrides,
             graph_size: graph.files().map(|file| file.size()).sum(),
             commits: Arc::new(Commits::new(graph)),
-            audited: OnceLock::new(),
+            audited: Arc::default(),
             idle: Mutex::default(),
         };
         if store.graph_size <= Self::SMALL_GRAPH {
@@ -127,11 +128,16 @@ impl Store {
     /// Whether the commit-graph's checksums are right; if not, readers made from now on go without
     /// it. The first call reads the whole graph, so call it before long work, and after an error.
     pub(crate) fn audit_graph(&self) -> bool {
-        let audited = self.audited.get_or_init(|| {
-            let is_intact = self.commits.graph.files().all(|file| file.is_intact());
-            if is_intact { self.commits.clone() } else { Arc::default() }
-        });
-        Arc::ptr_eq(audited, &self.commits)
+        Arc::ptr_eq(self.audited.get_or_init(|| audit(&self.commits)), &self.commits)
+    }
+
+    /// Starts the work of [`Self::audit_graph`] on another thread, if one can be had.
+    fn audit_graph_ahead(&self) {
+        if self.audited.get().is_none() {
+            let (audited, commits) = (self.audited.clone(), self.commits.clone());
+            let _ =
+                thread::Builder::new().spawn(move || _ = audited.get_or_init(|| audit(&commits)));
+        }
     }
 
     /// Runs `work`, and once more without the commit-graph if it fails and that is damaged.
@@ -168,5 +174,14 @@ impl Store {
         let kind =
             self.loose.iter().find_map(|db| Some(db.try_find(&id.0, &mut data).ok()??.kind))?;
         Some(Object { kind, data: Arc::new(data) })
+    }
+}
+
+/// The table to go on with: `commits`, or an empty one if its commit-graph is damaged.
+fn audit(commits: &Arc<Commits>) -> Arc<Commits> {
+    if commits.graph.files().all(|file| file.is_intact()) {
+        commits.clone()
+    } else {
+        Arc::default()
     }
 }

@@ -81,12 +81,17 @@ impl<'a> Reader<'a> {
         sibling
     }
 
-    /// Fails if this reader rests on a commit-graph whose checksum is wrong. Call it once the work
-    /// has come to `commits` commits: before that, the check would cost more than the work.
+    /// Fails if this reader rests on a commit-graph whose checksum is wrong. Call it at each
+    /// commit, with their count so far. Short work is spared the check, which would cost more.
     #[inline]
     pub(crate) fn audit_after(&self, commits: usize) -> Result<(), Error> {
-        let is_due = commits == self.store.graph_size / 1024 + 1;
-        if is_due && !self.store.audit_graph() && Arc::ptr_eq(&self.commits, &self.store.commits) {
+        let due = self.store.graph_size / 1024 + 1;
+        if commits == due / 4 {
+            self.store.audit_graph_ahead();
+        } else if commits == due
+            && !self.store.audit_graph()
+            && Arc::ptr_eq(&self.commits, &self.store.commits)
+        {
             return Err(Error::DamagedCommitGraph);
         }
         Ok(())

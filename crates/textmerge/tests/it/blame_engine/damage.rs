@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{files, generated, jsonl, write_commit_graph};
-use crate::support::{Repo, lines};
+use crate::support::{Commit, Repo, lines};
 
 /// Deletes the loose object that `revision` names.
 pub(super) fn remove_object(repo: &Repo, revision: &str) -> String {
@@ -110,6 +110,28 @@ fn work_goes_on_without_a_damaged_commit_graph() {
             assert_eq!(answers(), expected, "byte {at}");
         }
     }
+}
+
+#[test]
+fn a_large_commit_graph_is_checked_in_the_course_of_a_long_blame() {
+    let mut repo = Repo::new();
+    let commit = |n: usize| {
+        let parent = if n == 0 { String::new() } else { format!("c{}", n - 1) };
+        let text: String = (0..=n / 500).map(|line| format!("{line}\n")).collect();
+        Commit::new(&format!("c{n}"), &parent).file("f", text)
+    };
+    repo.import((0..4500).map(commit));
+    let blame = |format| repo.textmerge(&["blame", format, "c4499", "--", "f"]).success();
+    let expected = ["-p", "--incremental"].map(|format| repo.git(&["blame", format, "c4499", "f"]));
+    write_commit_graph(&repo);
+    let path = repo.path().join(".git/objects/info/commit-graph");
+    let mut graph = fs::read(&path).unwrap();
+    assert!(graph.len() > 256 << 10);
+    // The filters come last. These are well formed, and say that no commit changed the file.
+    let end = graph.len() - 20;
+    graph[end - 4400..end].fill(1);
+    replace(&path, &graph);
+    assert_eq!(["-p", "--incremental"].map(|format| blame(format).trim_end().to_owned()), expected);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod progress;
 
 use std::ffi::OsString;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -65,7 +66,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
-    let repository = globals.open()?;
+    // The system takes back its caches faster than they can be dropped.
+    let repository = ManuallyDrop::new(globals.open()?);
     let style = args.display.style(repository.config())?;
     let shows_progress = args.display.shows_progress()?;
     let blame = args.prepare(&repository)?;
