@@ -17,18 +17,30 @@ const COMMITS: usize = 10_000;
 const FILES: usize = 1_000;
 const LINES: usize = 60;
 
+/// `git fast-import` makes each blob a delta of the one before, whatever its file, which is the
+/// worst case. A clone has deltas within each file.
+const PACKS: [&str; 2] = ["as imported", "repacked"];
+
 pub(crate) fn run(tools: &Tools, _: &Args) -> Result<()> {
-    let base = cost(tools, COMMITS, FILES)?;
+    let base = costs(tools, COMMITS, FILES)?;
     for (work, commits, files) in [("commits", 10 * COMMITS, FILES), ("files", COMMITS, 10 * FILES)]
     {
-        let work =
-            format!("blame-tree, {COMMITS} commits and {FILES} files, and ten times the {work}");
-        report(&work, base, "ten times", cost(tools, commits, files)?);
+        for ((pack, base), larger) in PACKS.into_iter().zip(base).zip(costs(tools, commits, files)?)
+        {
+            let size = format!("{COMMITS} commits and {FILES} files {pack}");
+            report(
+                &format!("blame-tree, {size}, and ten times the {work}"),
+                base,
+                "ten times",
+                larger,
+            );
+        }
     }
     Ok(())
 }
 
-fn cost(tools: &Tools, commits: usize, files: usize) -> Result<Cost> {
+/// The cost with each of [`PACKS`].
+fn costs(tools: &Tools, commits: usize, files: usize) -> Result<[Cost; 2]> {
     let folder = tempfile::tempdir()?;
     let mut tools = tools.clone();
     tools.repo = folder.path().to_owned();
@@ -36,10 +48,15 @@ fn cost(tools: &Tools, commits: usize, files: usize) -> Result<Cost> {
     let mut import = tools.git().args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn()?;
     write_history(BufWriter::new(import.stdin.take().context("no pipe")?), commits, files)?;
     ensure!(import.wait()?.success(), "git fast-import failed");
+    let imported = cost(&tools, &path(files / 2))?;
+    tools.git_text(["repack", "-adfq"])?;
+    Ok([imported, cost(&tools, &path(files / 2))?])
+}
 
-    let [run] = in_turn(3, [&mut blame_tree(&tools, GRAPHS[1].1)])?;
-    let file = path(files / 2);
-    let gits = tools::stdout(tools.git().args(["blame", "-p", "HEAD", "--", &file]))?;
+/// Checks the answer for `file`.
+fn cost(tools: &Tools, file: &str) -> Result<Cost> {
+    let [run] = in_turn(3, [&mut blame_tree(tools, GRAPHS[1].1)])?;
+    let gits = tools::stdout(tools.git().args(["blame", "-p", "HEAD", "--", file]))?;
     match Rows::parse(&run.stdout)?.difference(&file.into(), &origins::of_porcelain(&gits)?) {
         Some(difference) => bail!("the answers differ: {difference}"),
         None => Ok(run.cost),
