@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&choice, texts)) = input.split_first() else { return };
     let texts: Vec<_> = texts.splitn(3, |&byte| byte == b'\x0c').collect();
     let [base, ours, theirs] = texts[..] else { return };
-    let algorithms = [Algorithm::Myers, Algorithm::Minimal, Algorithm::Patience, Algorithm::Histogram];
+    let algorithms =
+        [Algorithm::Myers, Algorithm::Minimal, Algorithm::Patience, Algorithm::Histogram];
     let options = MergeOptions::default().algorithm(algorithms[usize::from(choice % 4)]);
     let options = options.words(choice & 4 != 0);
     let Ok(merge) = Merge::new(base, ours, theirs, &options) else { return };

@@ -155,7 +155,7 @@ fn serve(source: &impl Source, args: &Args) -> Outcome {
     Ok(ExitCode::from(u8::from(answer.is_empty())))
 }
 
-/// A bad query does not end a session that others may depend on. It gets an empty line, so that
+/// A bad query does not end a process that others may depend on. It gets an empty line, so that
 /// answers stay in step, a message, and status 128 at the end.
 fn answer_lines(source: &impl Source, args: &Args) -> Outcome {
     let mut out = BufWriter::new(io::stdout().lock());
