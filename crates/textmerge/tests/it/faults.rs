@@ -11,7 +11,7 @@ use std::thread;
 
 use bstr::ByteSlice;
 
-use crate::support::{Output, Repo, lines, run, textmerge_command};
+use crate::support::{Output, Repo, lines, replace, run, textmerge_command};
 
 /// Commands that print what they find in the files of history.
 const READERS: [&str; 9] = [
@@ -85,12 +85,6 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         Err(_) => files(&path),
     };
     paths.flat_map(below).collect()
-}
-
-/// Git makes its files read-only.
-fn replace(path: &Path, bytes: &[u8]) {
-    fs::remove_file(path).unwrap();
-    fs::write(path, bytes).unwrap();
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// An excerpt on one line, with its span in brackets and nothing that would steer a terminal.
+/// A passage on one line, with its span in brackets and nothing that would steer a terminal.
 fn marked(Passage { before, text, after, .. }: &Passage) -> String {
     let mut line = String::new();
     for c in format!("{before}⟦{text}⟧{after}").chars() {

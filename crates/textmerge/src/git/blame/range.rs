@@ -16,10 +16,9 @@ use crate::git::store::CommitIndex;
 /// How many old, excluded commits in a row end the walk.
 const PATIENCE: u8 = 5;
 
-/// What a walk has decided. Each parent of a commit inside is in one of the two sets.
+/// What a walk has decided. The range is the commits that it met and did not put outside.
 #[derive(Default)]
 pub(super) struct CommitRange {
-    inside: HashSet<CommitIndex>,
     outside: HashSet<CommitIndex>,
     /// Of every commit that was met. Exclusion spreads through these, and no further.
     parents: HashMap<CommitIndex, Vec<CommitIndex>>,
@@ -70,7 +69,7 @@ impl CommitRange {
     }
 
     pub(super) fn contains(&self, commit: CommitIndex) -> bool {
-        self.inside.contains(&commit)
+        self.parents.contains_key(&commit) && !self.outside.contains(&commit)
     }
 
     /// The first parent of `commit`, if the walk came that far.
@@ -81,7 +80,8 @@ impl CommitRange {
     /// Whether a commit is inside one and outside the other. For ranges with the same excluded
     /// commits, only wrong clocks can cause that.
     pub(super) fn contradicts(&self, other: &Self) -> bool {
-        !self.inside.is_disjoint(&other.outside) || !other.inside.is_disjoint(&self.outside)
+        self.outside.iter().any(|&commit| other.contains(commit))
+            || other.outside.iter().any(|&commit| self.contains(commit))
     }
 }
 
@@ -104,7 +104,6 @@ impl<G: Graph<Id = CommitIndex>> Walk<G> {
         if self.range.outside.contains(&commit) {
             parents.iter().for_each(|&parent| self.exclude(parent));
         } else {
-            self.range.inside.insert(commit);
             self.waiting_inside.insert(commit);
         }
         self.range.parents.insert(commit, parents);
@@ -115,7 +114,6 @@ impl<G: Graph<Id = CommitIndex>> Walk<G> {
         let mut stack = vec![commit];
         while let Some(commit) = stack.pop() {
             if self.range.outside.insert(commit) {
-                self.range.inside.remove(&commit);
                 self.waiting_inside.remove(&commit);
                 stack.extend(self.range.parents.get(&commit).into_iter().flatten());
             }

@@ -20,7 +20,7 @@ pub(super) struct Scope {
     /// The stand-in commit of uncommitted text.
     pub(super) uncommitted: CommitIndex,
     /// The commits that are not excluded, if any is.
-    range: Option<CommitRange>,
+    pub(super) range: Option<CommitRange>,
     since: Option<i64>,
     /// The way forward, in a reverse blame.
     children: Option<Links>,
@@ -69,11 +69,6 @@ impl Scope {
             });
         }
         Ok(scope)
-    }
-
-    /// Whether lines could end differently here and in `other`, though the options are the same.
-    pub(super) fn contradicts(&self, other: &Self) -> bool {
-        self.range.as_ref().zip(other.range.as_ref()).is_some_and(|(a, b)| a.contradicts(b))
     }
 
     pub(super) fn is_reverse(&self) -> bool {

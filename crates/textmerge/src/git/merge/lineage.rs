@@ -7,11 +7,10 @@ use super::content::{self, Blob, Version};
 use super::locate::{Place, Places, Trees};
 use super::policy::Policy;
 use crate::git::store::Mode;
-use crate::git::{Error, ObjectId, Repository};
+use crate::git::{Error, ObjectId};
 use crate::merge::{Lineage, Settings};
 
 pub(super) struct FileLineage<'a> {
-    pub(super) repository: &'a Repository,
     pub(super) trees: Trees<'a>,
     pub(super) places: Places,
     pub(super) policy: Policy,
@@ -35,8 +34,8 @@ impl Lineage for FileLineage<'_> {
     fn bases(&mut self, one: ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>, Error> {
         // The order of the arguments decides that of bases made in the same second.
         let mut bases = match *others {
-            [other] => self.repository.merge_bases(other, one)?,
-            _ => self.repository.merge_bases_many(one, others)?,
+            [other] => self.trees.repository.merge_bases(other, one)?,
+            _ => self.trees.repository.merge_bases_many(one, others)?,
         };
         bases.reverse();
         Ok(bases)
@@ -48,7 +47,7 @@ impl Lineage for FileLineage<'_> {
     }
 
     fn name(&mut self, commit: ObjectId) -> String {
-        commit.0.attach(&self.repository.gix()).shorten_or_id().to_string()
+        commit.0.attach(&self.trees.repository.gix()).shorten_or_id().to_string()
     }
 
     /// A conflict that markers cannot show leaves the older base, so that it comes up again.

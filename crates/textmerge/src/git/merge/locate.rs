@@ -55,7 +55,7 @@ impl Places {
 
 /// Reads paths and renames in commits.
 pub(super) struct Trees<'a> {
-    repository: &'a Repository,
+    pub(super) repository: &'a Repository,
     pub(super) reader: Reader<'a>,
     follows_renames: bool,
 }

@@ -60,7 +60,7 @@ impl Repository {
             let mut trees = Trees::new(self, reader, follows_renames);
             let places = trees.locate(sides, &bases, path)?;
             let policy = Policy::new(self, &places.merged_path(path), options, render)?;
-            let lineage = FileLineage { repository: self, trees, places, policy };
+            let lineage = FileLineage { trees, places, policy };
             FileMerge { lineage, names }.run(bases.iter().rev().copied().collect(), path)
         })
     }

@@ -46,7 +46,8 @@ pub(super) fn pair(changes: &Changes, files: &[Changed]) -> Result<Vec<(usize, u
 struct Bid {
     old: usize,
     new: usize,
-    /// The share of the old text that is kept, plus the likeness of the paths. Each is at most 1.
+    /// The share of the old text that is kept, plus the likeness of the paths, each at most 1, plus
+    /// any bonus.
     score: f32,
 }
 

@@ -1,22 +1,16 @@
 //! Repositories with something missing or damaged.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{files, generated, jsonl, write_commit_graph};
-use crate::support::{Commit, Repo, lines};
+use crate::support::{Commit, Repo, lines, replace};
 
 /// Deletes the loose object that `revision` names.
 pub(super) fn remove_object(repo: &Repo, revision: &str) -> String {
     let id = repo.git(&["rev-parse", revision]);
     fs::remove_file(repo.path().join(format!(".git/objects/{}/{}", &id[..2], &id[2..]))).unwrap();
     id
-}
-
-/// Git makes these files read-only.
-fn replace(path: &Path, bytes: &[u8]) {
-    fs::remove_file(path).unwrap();
-    fs::write(path, bytes).unwrap();
 }
 
 fn the_pack(repo: &Repo) -> PathBuf {

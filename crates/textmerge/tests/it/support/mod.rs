@@ -8,4 +8,4 @@ mod repo;
 pub(crate) use process::{
     Output, assert_agrees, git_at_least, git_command, run, run_with_input, textmerge_command,
 };
-pub(crate) use repo::{Commit, EPOCH, Repo, lines};
+pub(crate) use repo::{Commit, EPOCH, Repo, lines, replace};

@@ -106,6 +106,12 @@ impl Commit {
     }
 }
 
+/// Overwrites one of git's own files, which it makes read-only.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) {
+    std::fs::remove_file(path).unwrap();
+    std::fs::write(path, bytes).unwrap();
+}
+
 fn write_data(data: &[u8], out: &mut Vec<u8>) -> std::io::Result<()> {
     writeln!(out, "data {}", data.len())?;
     out.extend(data);

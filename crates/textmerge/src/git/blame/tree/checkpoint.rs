@@ -110,14 +110,19 @@ impl TreeBlame<'_> {
         let mut distrusted: BTreeMap<_, _> =
             first_unreadable.zip(Some(unreadable)).into_iter().collect();
         let mut trusted = 0;
-        let scope = Scope::new(&mut reader, &self.options, self.commit, &[]).ok();
+        let range_from = |reader: &mut Reader<'_>, commit| {
+            Scope::new(reader, &self.options, commit, &[]).ok()?.range
+        };
+        let range = range_from(&mut reader, self.commit);
         let mut has_other_range = HashMap::default();
         for rows in group_by_commit(checkpoint.rows) {
-            let has_other_range = *has_other_range.entry(rows[0].rev).or_insert_with(|| {
-                let theirs = Scope::new(&mut reader, &self.options, rows[0].rev, &[]).ok();
-                scope.as_ref().zip(theirs).is_some_and(|(ours, theirs)| ours.contradicts(&theirs))
+            let rev = rows[0].rev;
+            let has_other_range = range.as_ref().is_some_and(|ours| {
+                *has_other_range.entry(rev).or_insert_with(|| {
+                    range_from(&mut reader, rev).is_some_and(|theirs| ours.contradicts(&theirs))
+                })
             });
-            let mut files = Listing::new(&mut reader, rows[0].rev, rows.len());
+            let mut files = Listing::new(&mut reader, rev, rows.len());
             for row in rows {
                 let verdict = if row.options != self.fingerprint || has_other_range {
                     Err(Distrust::OtherOptions)
