@@ -1,6 +1,7 @@
 //! From bytes to text.
 
 use std::borrow::Cow;
+use std::io;
 use std::path::Path;
 
 use super::{Error, ErrorKind};
@@ -62,7 +63,10 @@ pub(crate) fn line_after(before: &[u8]) -> usize {
 
 /// A whole file, or standard input for `-`. One over `limit` bytes is refused before it is read.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
-    crate::read_limited(path, limit).map_err(|error| Error::io("cannot read", path, error))
+    crate::read_limited(path, limit).map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => Error::new(ErrorKind::Unsupported, error).in_file(path),
+        _ => Error::io("cannot read", path, error),
+    })
 }
 
 /// Runs `work` on the bytes of an annotation file, and names the file in its errors.

@@ -373,3 +373,18 @@ fn damaged_files_never_panic() {
     }
     assert!((300..1700).contains(&refused), "{refused}");
 }
+
+#[test]
+fn a_text_past_the_limit_is_unsupported_and_an_absent_one_is_io() {
+    use textmerge::formats::{ErrorKind, ShiftOptions, shift_files};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [huge, absent, spans] = ["huge", "absent", "spans"].map(|name| folder.path().join(name));
+    std::fs::write(&spans, r#"{"start":0,"end":1}"#).unwrap();
+    let len = textmerge::anchor::MAX_TEXT_LEN as u64 + 1;
+    std::fs::File::create(&huge).unwrap().set_len(len).unwrap();
+    let kinds = [&huge, &absent].map(|text| {
+        shift_files(Some(text), text, &spans, &ShiftOptions::default()).unwrap_err().kind()
+    });
+    assert_eq!(kinds, [ErrorKind::Unsupported, ErrorKind::Io]);
+}
