@@ -1,19 +1,25 @@
 #![doc = include_str!("../README.md")]
 
+mod changes;
+#[cfg(feature = "text")]
+pub mod diff;
 mod error;
+#[cfg(feature = "text")]
+mod fuzzy;
 mod history;
 mod hunk;
+#[cfg(feature = "text")]
+mod layout;
 mod options;
-mod shared;
 mod single;
 mod step;
 mod walk;
 
+pub use changes::SharedWalk;
 pub use error::BlameError;
 pub use history::{Change, File, FileOf, History, LinePair, ReportChange, Sources};
 pub use hunk::{Hunk, LineNumber, coalesce};
 pub use options::{CopyScope, Options};
-pub use shared::SharedWalk;
 pub use single::{blame, blame_lines};
 pub use step::{LineEdit, Pairing, StepError, step};
 pub use walk::{Earlier, HunkOf};

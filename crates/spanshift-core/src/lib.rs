@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "anchor")]
+pub mod anchor;
 mod change_set;
 mod compose;
 mod error;

@@ -38,21 +38,17 @@
 
 pub use blame_core;
 pub use mergebase_core;
-pub use spanshift_core;
+pub use spanshift_core::{self, anchor};
 
-pub mod anchor;
-mod atomic;
 pub mod diff;
 pub mod document;
 pub mod formats;
 #[cfg(feature = "git")]
 pub mod git;
 pub mod graph_file;
-#[cfg(feature = "git")]
-mod json;
+mod io;
 pub mod merge;
-mod read;
 pub mod report;
 
-pub use atomic::write_atomically;
-pub use read::read_limited;
+pub use io::atomic::write_atomically;
+pub use io::read::read_limited;

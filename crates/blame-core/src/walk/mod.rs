@@ -17,7 +17,7 @@ use self::copies::Found;
 use self::joined::Joined;
 use self::queue::{Known, Queue, Suspect};
 use self::run::Run;
-use crate::shared::{Index, Skip};
+use crate::changes::{Index, Skip};
 use crate::{BlameError, Change, File, FileOf, History, Hunk, LineNumber, Options, coalesce};
 
 /// A [`Hunk`] in the history `H`.

@@ -13,31 +13,22 @@
 //! # Ok::<(), textmerge::formats::Error>(())
 //! ```
 
-mod brat;
-mod corpus;
-mod corrections;
-mod document;
 mod error;
 mod format;
 mod json;
-mod label_studio;
-mod native;
-mod patch;
 mod quote;
-mod relations;
 mod save;
 mod shift;
 mod shifted;
 mod text;
-mod tokens;
 #[cfg(feature = "git")]
-pub(crate) mod tracked;
+pub(crate) mod track;
 
-pub use corpus::{Corpus, shift_corpus};
-pub use corrections::Corrections;
 pub use error::{Error, ErrorKind};
 pub use format::{Format, UnknownFormat};
 pub use save::{refuse_overwrite, side_file};
+pub use shift::corpus::{Corpus, shift_corpus};
+pub use shift::corrections::Corrections;
 pub use shift::{ShiftOptions, read_and_shift, shift, shift_documents, shift_files};
 pub use shifted::{ChangedSpan, Passage, Shifted};
 pub use text::decode;

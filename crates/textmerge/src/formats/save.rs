@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Error, ErrorKind, Shifted};
-use crate::atomic::Staged;
+use crate::io::atomic::Staged;
 
 /// Where the removed annotations of the file at `path` go: its name with `.deleted` added.
 pub fn side_file(path: impl AsRef<Path>) -> PathBuf {

@@ -9,7 +9,7 @@ use super::scope::Scope;
 use super::sources::SourceFiles;
 use super::{BlameHunk, BlameOptions, File};
 use crate::diff;
-use crate::git::content::Textconv;
+use crate::git::repo::content::Textconv;
 use crate::git::store::{Bytes, Reader};
 use crate::git::{Error, Repository};
 

@@ -8,7 +8,7 @@ use super::history::{GitHistory, Known, walk_error};
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
 use crate::diff::{MAX_TEXT_LEN, split_lines};
-use crate::git::content::Textconv;
+use crate::git::repo::content::Textconv;
 use crate::git::store::{Bytes, Reader};
 use crate::git::{Error, ObjectId, Repository};
 

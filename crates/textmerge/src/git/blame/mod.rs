@@ -1,10 +1,15 @@
 //! Blame of a file or a whole tree: `blame-core` on a git repository.
 
 mod context;
+pub(super) mod date;
 mod file;
 mod history;
+mod ignore_revs;
+mod line_range;
 mod memo;
 mod options;
+pub(super) mod output;
+pub(super) mod ownership;
 mod range;
 mod scope;
 mod settings;

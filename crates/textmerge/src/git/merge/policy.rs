@@ -1,6 +1,6 @@
 //! What git's settings and a path's attributes say about merging it.
 
-use crate::git::content::{Attribute, Attributes};
+use crate::git::repo::content::{Attribute, Attributes};
 use crate::git::{Config, Error, Repository};
 use crate::merge::{MergeOptions, RenderOptions, Settings};
 

@@ -74,7 +74,7 @@ impl Store {
         let alternates = alternates.map_err(|e| Error::other("cannot read the alternates", e))?;
         let mut directories: Vec<PathBuf> =
             [odb.path().to_owned()].into_iter().chain(alternates).collect();
-        for named in super::open::object_directories() {
+        for named in super::repo::open::object_directories() {
             if !directories.contains(&named) {
                 directories.push(named);
             }

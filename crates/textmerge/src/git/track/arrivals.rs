@@ -12,7 +12,7 @@ use spanshift_core::{ByteOffset, Span};
 
 use super::changes::{Changed, Changes};
 use crate::diff::{Lines, TextOptions, Whitespace, diff_texts, split_lines};
-use crate::formats::tracked::Version;
+use crate::formats::track::Version;
 use crate::git::Error;
 use crate::git::store::is_binary;
 

@@ -17,7 +17,7 @@ use spanshift_core::{ByteOffset, Span, TextIndex, TextOffset};
 use self::changes::Changes;
 use super::{ObjectId, Repository};
 use crate::anchor::{self, Alignment, Placement, Status};
-use crate::formats::tracked::{self, Destination, Revisions, Version};
+use crate::formats::track::{self, Destination, Revisions, Version};
 use crate::formats::{Error, ErrorKind, ShiftOptions, Shifted, decode, with_file};
 
 /// Moves annotations from one commit to another, or to the work tree.
@@ -72,7 +72,7 @@ impl<'r> Tracker<'r> {
     /// If the file is broken, names a place that the old commit does not have or a file that is not
     /// UTF-8, or the repository cannot be read.
     pub fn track(&self, spans: &[u8], options: &ShiftOptions) -> Result<Shifted, Error> {
-        tracked::track(self, spans, options)
+        track::track(self, spans, options)
     }
 
     /// As [`track`](Self::track), reading `spans`, which is `-` for standard input.
@@ -133,14 +133,13 @@ impl<'r> Tracker<'r> {
         for (&span, found) in
             spans.iter().zip(found).filter(|(_, found)| status(found) > Status::Moved)
         {
-            let placed = alignment.place_bytes(span);
+            let placed = alignment.place(span)?;
             let is_better = match status(found) {
                 Status::Deleted => placed.status != Status::Deleted,
                 _ => placed.status <= Status::Moved,
             };
             if let Some((version, span)) = joined.locate(placed.span).filter(|_| is_better) {
-                *found =
-                    Some((version, Placement { span, status: placed.status.max(Status::Moved) }));
+                *found = Some((version, Placement::new(span, placed.status.max(Status::Moved))));
             }
         }
         Ok(())
@@ -205,8 +204,8 @@ impl Revisions for Tracker<'_> {
                 Arc::new(Version { text: text_of(&bytes, &new_path, "new")?, path: new_path });
             let alignment = Alignment::new(old, &version.text)?;
             for (&span, found) in spans.iter().zip(&mut found) {
-                let Placement { span, status } = alignment.place_bytes(span);
-                *found = Some((version.clone(), Placement { span, status: status.max(least) }));
+                let Placement { span, status, .. } = alignment.place(span)?;
+                *found = Some((version.clone(), Placement::new(span, status.max(least))));
             }
             home = Some(version.clone());
         }

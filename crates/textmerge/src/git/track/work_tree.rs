@@ -11,7 +11,7 @@ use gix::worktree::stack::state::ignore::Source;
 use super::changes::Changed;
 use crate::git::store::{Entry, Mode};
 use crate::git::{Error, ObjectId, Repository};
-use crate::read::read_text_file;
+use crate::io::read::read_text_file;
 
 /// A larger untracked file is taken for data, and is not searched for moved text.
 const LARGEST_UNTRACKED: u64 = 16 << 20;

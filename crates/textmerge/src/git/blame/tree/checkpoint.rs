@@ -29,7 +29,7 @@ impl Checkpoint {
     /// [`TreeBlame::resume_from`] reports it.
     pub fn parse(bytes: &[u8]) -> Self {
         let mut checkpoint = Self::default();
-        for row in crate::json::rows(bytes) {
+        for row in crate::io::rows::rows(bytes) {
             match row {
                 Ok(row) => checkpoint.rows.push(row),
                 Err((line, reason)) => {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::diff::{TextOptions, Whitespace};
 use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
-use crate::json::whole_number;
+use crate::io::rows::whole_number;
 
 /// The version of the rows that are written.
 pub(super) const VERSION: u32 = 1;
@@ -75,7 +75,7 @@ pub(super) fn fingerprint(
     let mut facts = repository.store()?.overrides.describe();
     facts.push(format!("algorithm {algorithm}"));
     facts.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| (*name).to_owned()));
-    facts.extend(crate::git::content::Textconv::programs(repository).filter(|_| *textconv));
+    facts.extend(crate::git::repo::content::Textconv::programs(repository).filter(|_| *textconv));
     facts.extend(excluded.iter().map(|commit| format!("exclude {commit}")));
     facts.extend(since.map(|seconds| format!("since {seconds}")));
     facts.extend(reverse_to.iter().map(|end| format!("reverse {start} {end}")));

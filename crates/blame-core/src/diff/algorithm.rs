@@ -1,0 +1,63 @@
+//! The choice of diff algorithm, by git's names.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// How two texts are aligned: git's `--diff-algorithm`.
+///
+/// ```
+/// use blame_core::diff::Algorithm;
+///
+/// assert_eq!("histogram".parse(), Ok(Algorithm::Histogram));
+/// assert_eq!(Algorithm::default().to_string(), "myers");
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// A shortest edit script, unless finding one would take too long.
+    #[default]
+    Myers,
+    /// A shortest edit script, however long it takes.
+    Minimal,
+    /// Aligns the lines that occur once in each text, then what lies between them.
+    Patience,
+    /// Aligns the run with the rarest lines, then what lies on either side. `git merge` uses it.
+    Histogram,
+}
+
+impl Algorithm {
+    pub(crate) const ALL: [Self; 4] = [Self::Myers, Self::Minimal, Self::Patience, Self::Histogram];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Myers => "myers",
+            Self::Minimal => "minimal",
+            Self::Patience => "patience",
+            Self::Histogram => "histogram",
+        }
+    }
+}
+
+impl fmt::Display for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Reads git's names in any case; `default` is Myers.
+impl FromStr for Algorithm {
+    type Err = UnknownAlgorithm;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::ALL
+            .into_iter()
+            .find(|algorithm| name.eq_ignore_ascii_case(algorithm.name()))
+            .or_else(|| name.eq_ignore_ascii_case("default").then_some(Self::Myers))
+            .ok_or_else(|| UnknownAlgorithm(name.to_owned()))
+    }
+}
+
+/// A name that is no [`Algorithm`]'s.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("unknown diff algorithm '{0}'; use myers, minimal, patience or histogram")]
+pub struct UnknownAlgorithm(String);

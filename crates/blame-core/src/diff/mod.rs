@@ -1,0 +1,45 @@
+//! Line diffs that are git's, hunk for hunk.
+//!
+//! Blame and merge are only as exact as the diff under them, so each [`Algorithm`] breaks ties as
+//! git 2.56 does.
+
+// The pipeline: `lines` and `intern` turn text into tokens. One of `myers` (after `prune`),
+// `minimal`, `patience` and `histogram` finds hunks. `slide` settles those that could stand in
+// several places, asking `indent` where nothing else decides. `differ` runs the stages.
+
+mod algorithm;
+mod differ;
+mod histogram;
+mod hunk;
+mod indent;
+mod intern;
+mod lines;
+mod minimal;
+mod myers;
+mod patience;
+mod prune;
+mod scan;
+mod search;
+mod slide;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tokenized;
+
+pub use algorithm::{Algorithm, UnknownAlgorithm};
+pub(crate) use parts::*;
+
+/// The stages one by one, for the `textmerge` crate, which keeps tokens and buffers between diffs.
+/// They are no part of the public interface, and may change in any release.
+#[doc(hidden)]
+pub mod parts {
+    pub use super::differ::{Differ, Side};
+    pub use super::hunk::Hunk;
+    pub use super::intern::{Interner, Token, Whitespace};
+    pub use super::lines::{Lines, MAX_TEXT_LEN, is_binary, split_lines};
+    pub use super::scan::{common_prefix, common_suffix};
+    pub use super::text::{TextOptions, common_tail, diff_texts};
+    pub use super::tokenized::{Tokenized, tokenize};
+    pub use crate::fuzzy::similar_lines;
+    pub use crate::layout::relaid_lines;
+}

@@ -1,0 +1,273 @@
+//! The best alignment of two short stretches of tokens, by dynamic programming.
+//!
+//! A matched token earns what it is worth, and a respelled one earns less. Each interruption costs,
+//! so a common word amid rewritten text stays unlinked. It costs less between lines or sentences,
+//! where people make their cuts.
+
+use std::ops::Range;
+
+use super::links::{Link, Pair};
+use super::spelling::{ALIKE, letters, likeness};
+use super::token::{Texts, Tokens};
+use super::words::{Bits, Kind, Token, Word};
+
+/// Which ends of the two stretches are known to correspond.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Anchored {
+    Both,
+    Left,
+    Right,
+}
+
+/// With one end open, each token passed over costs this share of its worth, so that the alignment
+/// stops where the texts stop being alike.
+const SKIPPING: f32 = 0.25;
+
+/// With one end open, a new sentence is no continuation of its neighbour, and must be worth this.
+const FRESH_START: Bits = 20.0;
+
+/// Of two alignments that are as good, the one that replaces token for token wins by this much.
+const SUBSTITUTION: Bits = 0.05;
+
+/// The most tokens that one respelling joins or splits, as in `e - mail`.
+const MOST_JOINED: usize = 4;
+
+/// One stretch, read away from its anchor.
+struct Stretch {
+    /// The index of each token in its text.
+    tokens: Vec<usize>,
+    words: Vec<(Token, Word)>,
+    /// How strong the break is before each token, and after the last, from 0 to 1.
+    breaks: Vec<f32>,
+    letters: Vec<Option<Vec<char>>>,
+}
+
+impl Stretch {
+    fn new(texts: &Texts, side: &Tokens, range: Range<usize>, backward: bool) -> Self {
+        let strength = |at: usize| f32::from(side.breaks[at] as u8) / 6.0;
+        let mut breaks: Vec<_> = (range.start..=range.end).map(strength).collect();
+        let mut tokens: Vec<_> = range.collect();
+        if backward {
+            tokens.reverse();
+            breaks.reverse();
+        }
+        let words = tokens.iter().map(|&at| (side.ids[at], texts.word(side.ids[at]))).collect();
+        Self { letters: vec![None; tokens.len()], tokens, words, breaks }
+    }
+
+    fn letters(&mut self, side: &Tokens, at: usize) -> &[char] {
+        let token = self.tokens[at];
+        self.letters[at].get_or_insert_with(|| letters(side.slice(token..token + 1)))
+    }
+}
+
+/// The scores of a cell: the best alignment that ends there in a match, and in a gap.
+#[derive(Clone, Copy)]
+struct Cell {
+    matched: Bits,
+    gap: Bits,
+}
+
+const NEVER: Bits = Bits::NEG_INFINITY;
+
+/// How a cell's two scores were reached.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    match_follows_gap: bool,
+    gap_from: Option<Skip>,
+}
+
+/// What a gap passes over in its last step.
+#[derive(Clone, Copy)]
+enum Skip {
+    Old,
+    New,
+    Both,
+}
+
+struct Table<'a> {
+    texts: &'a Texts<'a>,
+    old: Stretch,
+    new: Stretch,
+    /// What it costs to end a match, or to start one, where there is no break.
+    half_cut: Bits,
+    steps: Vec<Step>,
+}
+
+/// A row, a column, and whether the alignment is in a match there.
+type End = (usize, usize, bool);
+
+/// Appends the links that it finds within `gap`.
+pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec<Link>) {
+    if gap.is_one_sided() {
+        return;
+    }
+    let backward = anchored == Anchored::Right;
+    let mut table = Table {
+        texts,
+        old: Stretch::new(texts, &texts.old, gap.old.clone(), backward),
+        new: Stretch::new(texts, &texts.new, gap.new.clone(), backward),
+        // The more pairs of tokens there are, the more of them are equal by chance.
+        half_cut: 1.5 + 0.25 * ((gap.old.len() * gap.new.len()) as f32).log2(),
+        steps: Vec::with_capacity((gap.old.len() + 1) * (gap.new.len() + 1)),
+    };
+    let end = table.fill(anchored);
+    let mut links = table.trace(end);
+    if !backward {
+        links.reverse();
+    }
+    join_neighbours(texts, gap, &mut links);
+    out.append(&mut links);
+}
+
+impl Table<'_> {
+    fn cut(&self, i: usize, j: usize) -> Bits {
+        self.half_cut * (1.0 - 0.3 * (self.old.breaks[i] + self.new.breaks[j]))
+    }
+
+    /// What matching two tokens earns, if they can be matched.
+    #[inline]
+    fn gain(&mut self, i: usize, j: usize) -> Option<Bits> {
+        let ((id, a), (other, b)) = (self.old.words[i], self.new.words[j]);
+        if id == other {
+            return Some(a.bits);
+        }
+        let shared = (a.letters & b.letters).count_ones();
+        if 2 * shared < (a.letters | b.letters).count_ones()
+            || (a.kind, b.kind) != (Kind::Word, Kind::Word)
+        {
+            return None;
+        }
+        let share =
+            likeness(self.old.letters(&self.texts.old, i), self.new.letters(&self.texts.new, j));
+        (share >= ALIKE).then(|| 0.8 * share * share * a.bits.min(b.bits))
+    }
+
+    /// Fills in the steps, and returns where the best alignment ends.
+    fn fill(&mut self, anchored: Anchored) -> End {
+        let (rows, columns) = (self.old.tokens.len(), self.new.tokens.len());
+        let skipping = if anchored == Anchored::Both { 0.0 } else { SKIPPING };
+        let mut above = vec![Cell { matched: NEVER, gap: NEVER }; columns + 1];
+        let mut row = above.clone();
+        let mut best = (0.0, (0, 0, true));
+        for i in 0..=rows {
+            for j in 0..=columns {
+                let (cell, step) = self.cell(i, j, &above, &row, skipping);
+                if cell.matched > best.0 {
+                    best = (cell.matched, (i, j, true));
+                }
+                row[j] = cell;
+                self.steps.push(step);
+            }
+            std::mem::swap(&mut above, &mut row);
+        }
+        let last = above[columns];
+        let is_fresh = self.old.breaks[0].min(self.new.breaks[0]) > 0.6;
+        match best {
+            _ if anchored == Anchored::Both => {
+                (rows, columns, last.matched >= last.gap - self.cut(rows, columns))
+            }
+            (score, (i, j, _)) if is_fresh && score < FRESH_START && (i, j) != (rows, columns) => {
+                (0, 0, true)
+            }
+            (_, end) => end,
+        }
+    }
+
+    #[inline]
+    fn cell(
+        &mut self,
+        i: usize,
+        j: usize,
+        above: &[Cell],
+        row: &[Cell],
+        skipping: f32,
+    ) -> (Cell, Step) {
+        let mut step = Step::default();
+        let mut matched = if i + j == 0 { 0.0 } else { NEVER };
+        if i > 0
+            && j > 0
+            && let Some(gain) = self.gain(i - 1, j - 1)
+        {
+            let started = above[j - 1].gap - self.cut(i - 1, j - 1);
+            step.match_follows_gap = started > above[j - 1].matched;
+            matched = gain + started.max(above[j - 1].matched);
+        }
+        let mut gap = matched - self.cut(i, j);
+        let mut consider = |score: Bits, skip| {
+            if score >= gap {
+                (gap, step.gap_from) = (score, Some(skip));
+            }
+        };
+        let old_cost = skipping * self.old.words[i.saturating_sub(1)].1.bits;
+        let new_cost = skipping * self.new.words[j.saturating_sub(1)].1.bits;
+        if j > 0 {
+            consider(row[j - 1].gap - new_cost, Skip::New);
+            consider(above[j - 1].gap - old_cost.max(new_cost) + SUBSTITUTION, Skip::Both);
+        }
+        consider(above[j].gap - old_cost, Skip::Old);
+        (Cell { matched, gap }, step)
+    }
+
+    /// The links of the alignment that ends at `end`, from there back.
+    fn trace(&self, (mut i, mut j, mut matching): End) -> Vec<Link> {
+        let mut links = Vec::new();
+        while i > 0 && j > 0 {
+            let step = self.steps[i * (self.new.tokens.len() + 1) + j];
+            (i, j, matching) = match step.gap_from {
+                _ if matching => {
+                    let at = Pair::run(self.old.tokens[i - 1], self.new.tokens[j - 1], 1);
+                    let equal = self.old.words[i - 1].0 == self.new.words[j - 1].0;
+                    links.push(if equal { Link::equal(at) } else { Link::alike(at) });
+                    (i - 1, j - 1, !step.match_follows_gap)
+                }
+                None => (i, j, true),
+                Some(Skip::Old) => (i - 1, j, false),
+                Some(Skip::New) => (i, j - 1, false),
+                Some(Skip::Both) => (i - 1, j - 1, false),
+            };
+        }
+        links
+    }
+}
+
+/// Widens each respelled word over unlinked neighbours for as long as the two sides grow more
+/// alike, which finds words that were split or joined.
+fn join_neighbours(texts: &Texts, gap: &Pair, links: &mut [Link]) {
+    let share = |at: &Pair| spelled_alike(texts, at);
+    for index in 0..links.len() {
+        if links[index].equal {
+            continue;
+        }
+        let before = index.checked_sub(1).map(|before| &links[before].at);
+        let low = before.map_or([gap.old.start, gap.new.start], |at| [at.old.end, at.new.end]);
+        let after = links.get(index + 1).map(|after| &after.at);
+        let high = after.map_or([gap.old.end, gap.new.end], |at| [at.old.start, at.new.start]);
+        let at = &mut links[index].at;
+        loop {
+            let Pair { old, new } = at.clone();
+            let wider = (1..MOST_JOINED).flat_map(|more| {
+                [
+                    (old.start >= low[0] + more).then(|| (old.start - more..old.end, new.clone())),
+                    (new.start >= low[1] + more).then(|| (old.clone(), new.start - more..new.end)),
+                    (old.end + more <= high[0]).then(|| (old.start..old.end + more, new.clone())),
+                    (new.end + more <= high[1]).then(|| (old.clone(), new.start..new.end + more)),
+                ]
+            });
+            let wider = (wider.flatten().map(|(old, new)| Pair { old, new }))
+                .filter(|wider| wider.old.len().max(wider.new.len()) <= MOST_JOINED)
+                .map(|wider| (share(&wider), wider))
+                .max_by(|a, b| a.0.total_cmp(&b.0));
+            match wider {
+                Some((alike, wider)) if alike >= 0.85 && alike > share(at) => *at = wider,
+                _ => break,
+            }
+        }
+    }
+}
+
+/// The share of their letters that the two sides have in common. Neither may be empty.
+pub(super) fn spelled_alike(texts: &Texts, at: &Pair) -> f32 {
+    let (old, new) = (texts.old.slice(at.old.clone()), texts.new.slice(at.new.clone()));
+    likeness(&letters(old), &letters(new))
+}

@@ -1,0 +1,253 @@
+//! Reading JSON in place, so that a change can leave every other byte as it was.
+
+pub(super) mod patch;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::text::line_after;
+use super::{Error, ErrorKind};
+
+/// The deepest nesting of arrays and objects that is read.
+const MAX_DEPTH: usize = 128;
+
+/// One well-formed value, as a slice of its file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node<'a>(&'a str);
+
+/// An object's keys and values, in order.
+#[derive(Clone, Debug)]
+pub(crate) struct Object<'a> {
+    pub(crate) node: Node<'a>,
+    pub(crate) fields: Fields<'a>,
+}
+
+type Fields<'a> = Vec<(Node<'a>, Node<'a>)>;
+
+impl<'de> Deserialize<'de> for Node<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+    }
+}
+
+struct FieldsVisitor;
+
+impl<'de> Visitor<'de> for FieldsVisitor {
+    type Value = Fields<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn raw(self) -> &'a str {
+        self.0
+    }
+
+    /// Where this node lies in `outer`, which holds it.
+    pub(crate) fn range_in(self, outer: &str) -> Range<usize> {
+        let start = self.0.as_ptr().addr() - outer.as_ptr().addr();
+        start..start + self.0.len()
+    }
+
+    /// The line of `file` that this node starts on, from 1.
+    pub(crate) fn line_in(self, file: &str) -> usize {
+        line_after(&file.as_bytes()[..self.range_in(file).start])
+    }
+
+    pub(crate) fn object(self) -> Option<Object<'a>> {
+        let mut parser =
+            self.0.starts_with('{').then(|| serde_json::Deserializer::from_str(self.0))?;
+        Some(Object { node: self, fields: parser.deserialize_map(FieldsVisitor).ok()? })
+    }
+
+    pub(crate) fn array(self) -> Option<Vec<Self>> {
+        self.0.starts_with('[').then(|| serde_json::from_str(self.0).ok())?
+    }
+
+    pub(crate) fn is_string(self) -> bool {
+        self.0.starts_with('"')
+    }
+
+    /// A string's value, unless it has half a surrogate pair.
+    pub(crate) fn string(self) -> Option<Cow<'a, str>> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if inner.contains('\\') {
+            serde_json::from_str(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(inner.into())
+        }
+    }
+
+    /// A whole number from 0, also as `3.0` or `"3"`.
+    pub(crate) fn whole_number(self) -> Option<usize> {
+        const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        let digits = self.0.trim_matches('"').trim();
+        digits.parse().ok().or_else(|| {
+            // `"1.000"` may be a thousand.
+            let number: f64 = digits.parse().ok().filter(|_| !self.is_string())?;
+            (number.fract() == 0.0 && (0.0..EXACT).contains(&number)).then_some(number as usize)
+        })
+    }
+
+    /// As [`Self::whole_number`], for a value that must be one and is called `name`.
+    pub(crate) fn offset(self, name: &str) -> Result<usize, Error> {
+        self.whole_number().ok_or_else(|| {
+            Error::syntax(format_args!(
+                "{name} must be a whole number from 0, not {}",
+                brief(self.0)
+            ))
+        })
+    }
+
+    /// An id as text, so that `7`, `7.0` and `"7"` are one.
+    pub(crate) fn id(self) -> Cow<'a, str> {
+        let number = || self.whole_number().map_or(self.0.into(), |id| id.to_string().into());
+        self.string().unwrap_or_else(number)
+    }
+
+    fn is(self, name: &str) -> bool {
+        self.0.len() == name.len() + 2 && self.0[1..].starts_with(name)
+            || self.0.len() > name.len() + 6 && self.string().is_some_and(|key| key == name)
+    }
+}
+
+impl<'a> Object<'a> {
+    /// The value of `name`, even if it is null. Of two, it is the last, as most readers have it.
+    pub(crate) fn field(&self, name: &str) -> Option<Node<'a>> {
+        self.fields.iter().rfind(|(key, _)| key.is(name)).map(|&(_, value)| value)
+    }
+
+    /// The value of `name`, unless it is null.
+    pub(crate) fn get(&self, name: &str) -> Option<Node<'a>> {
+        self.field(name).filter(|value| value.0 != "null")
+    }
+
+    pub(crate) fn object(&self, name: &str) -> Option<Self> {
+        self.get(name)?.object()
+    }
+
+    /// The items of the array `name`, or none.
+    pub(crate) fn items(&self, name: &str) -> Vec<Node<'a>> {
+        self.get(name).and_then(Node::array).unwrap_or_default()
+    }
+
+    pub(crate) fn string(&self, name: &str) -> Option<Cow<'a, str>> {
+        self.get(name)?.string()
+    }
+
+    /// The whole number `name`, if the field is there.
+    #[cfg(feature = "git")]
+    pub(crate) fn number(&self, name: &str) -> Result<Option<usize>, Error> {
+        self.get(name).map(|value| value.offset(name)).transpose()
+    }
+
+    pub(crate) fn require(&self, name: &str) -> Result<Node<'a>, Error> {
+        self.get(name).ok_or_else(|| {
+            Error::syntax(format_args!("\"{name}\" is missing from {}", brief(self.node.0)))
+        })
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().rposition(|(key, _)| key.is(name))
+    }
+}
+
+/// The values of a file, one after another, as JSON Lines has them.
+pub(crate) fn values(file: &str) -> Result<Vec<Node<'_>>, Error> {
+    let mut stream = serde_json::Deserializer::from_str(file).into_iter::<Node>();
+    let mut values = Vec::new();
+    loop {
+        let start = stream.byte_offset();
+        match stream.next() {
+            None => return Ok(values),
+            Some(Err(error)) => return Err(broken(file, start, &error)),
+            Some(Ok(node)) if is_too_deep(node.0) => {
+                let message = format!("JSON is nested deeper than the limit of {MAX_DEPTH}");
+                return Err(Error::new(ErrorKind::Unsupported, message).on_line(node.line_in(file)));
+            }
+            Some(Ok(node)) => values.push(node),
+        }
+    }
+}
+
+/// The rows of a file: its values, or the items of the one array that stands for them.
+pub(crate) fn rows(file: &str) -> Result<Vec<Node<'_>>, Error> {
+    let values = values(file)?;
+    let [only] = values[..] else { return Ok(values) };
+    // spaCy's `["text", {...}]` is one row.
+    let is_row = |items: &[Node]| matches!(items, [a, b] if a.is_string() && b.0.starts_with('{'));
+    Ok(only.array().filter(|items| !is_row(items)).unwrap_or(values))
+}
+
+fn broken(file: &str, after: usize, error: &serde_json::Error) -> Error {
+    let rest = file[after..].trim_start();
+    let row = rest.lines().next().unwrap_or_default().trim_end();
+    // A row that is cut short only fails to parse on some later line.
+    let is_row = row.starts_with('{') && !row.ends_with(['{', '[']);
+    let own = serde_json::from_str::<Node>(row).err().filter(|_| is_row);
+    let line = match own {
+        Some(_) => line_after(&file.as_bytes()[..file.len() - rest.len()]),
+        None => error.line(),
+    };
+    let error = own.as_ref().unwrap_or(error);
+    let message = error.to_string();
+    let what = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
+    let text = file.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let near = brief(&text[text.floor_char_boundary(error.column().saturating_sub(20))..]);
+    Error::syntax(format_args!("broken JSON: {what} at column {}, near '{near}'", error.column()))
+        .on_line(line)
+}
+
+/// Each byte of well-formed JSON, and whether it is outside every string.
+fn scan(json: &str) -> impl Iterator<Item = (u8, bool)> {
+    let (mut in_string, mut escaped) = (false, false);
+    json.bytes().map(move |byte| {
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        (byte, !in_string)
+    })
+}
+
+fn is_too_deep(json: &str) -> bool {
+    let mut depth = 0;
+    json.len() > 2 * MAX_DEPTH
+        && scan(json).any(|step| {
+            match step {
+                (b'[' | b'{', true) => depth += 1,
+                (b']' | b'}', true) => depth -= 1,
+                _ => {}
+            }
+            depth > MAX_DEPTH
+        })
+}
+
+/// `json` on one line: as it is if it has only one, and otherwise with no white space.
+pub(crate) fn one_line(json: &str) -> Cow<'_, str> {
+    if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_none() {
+        return json.into();
+    }
+    let kept = scan(json).filter(|&(byte, outside)| !(outside && byte.is_ascii_whitespace()));
+    String::from_utf8_lossy(&kept.map(|(byte, _)| byte).collect::<Vec<_>>()).into_owned().into()
+}
+
+/// `text` as a JSON string.
+pub(crate) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The start of `text`, short enough for a message.
+pub(crate) fn brief(text: &str) -> String {
+    let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let start: String = chars.by_ref().take(60).collect();
+    if chars.next().is_some() { start + "…" } else { start }
+}

@@ -1,0 +1,217 @@
+//! The corrected texts for a file that embeds its documents.
+
+use std::fs;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::document::Document;
+use crate::formats::json::{self, Node, brief};
+use crate::formats::text::{BOM, MAX_FILE_LEN, decode_annotations, read, read_text};
+use crate::formats::{Error, ErrorKind};
+
+/// New texts for the documents of a spaCy, Prodigy, doccano or Label Studio file.
+///
+/// ```
+/// use textmerge::formats::{Corrections, ShiftOptions, shift_documents};
+///
+/// let file = br#"{"id": 7, "text": "in Pari", "label": [[3, 7, "CITY"]]}"#;
+/// let corrections = Corrections::by_id([("7", "In Paris.")]);
+/// let shifted = shift_documents(&corrections, file, &ShiftOptions::default())?;
+/// let expected = r#"{"id": 7, "text": "In Paris.", "label": [[3, 8, "CITY"]]}"#;
+/// assert_eq!(shifted.contents().trim_end(), expected);
+/// # Ok::<(), textmerge::formats::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Corrections(Matching);
+
+#[derive(Clone, Debug)]
+enum Matching {
+    ById(Vec<(String, String)>),
+    InOrder(Vec<String>),
+    /// A text file: the whole of one document, or one line for each of many.
+    Plain(String),
+    /// Text files by the ids in their names.
+    Files(Vec<(String, String)>),
+    /// Text files that hold a document's old text and its new one.
+    OfText([String; 2]),
+}
+
+fn mismatch(message: String) -> Error {
+    Error::new(ErrorKind::Texts, message)
+}
+
+/// A text file's contents without what an editor adds and the embedded `text` does not have: a
+/// byte order mark, and a last line end.
+pub(super) fn as_embedded<'a>(mut file: &'a str, text: &str) -> &'a str {
+    if !text.starts_with(BOM) {
+        file = file.strip_prefix(BOM).unwrap_or(file);
+    }
+    let line = file.strip_suffix("\r\n").or_else(|| file.strip_suffix('\n'));
+    line.filter(|_| !text.ends_with('\n')).unwrap_or(file)
+}
+
+impl Corrections {
+    /// Texts for the documents with these ids. A number's id is its digits. Other documents stay as
+    /// they are.
+    pub fn by_id(texts: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        Self(Matching::ById(texts.into_iter().map(|(id, text)| (id.into(), text.into())).collect()))
+    }
+
+    /// One text for each document, in the file's order.
+    pub fn in_order(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self(Matching::InOrder(texts.into_iter().map(Into::into).collect()))
+    }
+
+    pub(super) fn of_text(old: &str, new: &str) -> Self {
+        Self(Matching::OfText([old, new].map(str::to_owned)))
+    }
+
+    /// Reads corrections from `path`, which is one of:
+    ///
+    /// - JSON Lines or a JSON array of objects with `text`, matched by id if all have one and by
+    ///   order otherwise. A copy of the annotation file with its texts corrected is such a file.
+    /// - JSON Lines or a JSON array of strings, matched by order.
+    /// - A folder of files named `ID.txt`.
+    /// - A text file: the text of the only document, or one line for each document.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, is not UTF-8, or is broken JSON in a `.json` or `.jsonl` file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Self::read_folder(path);
+        }
+        let is = |name: &str| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(name));
+        let bytes = read(path, MAX_FILE_LEN)?;
+        let parsed = decode_annotations(&bytes).and_then(|text| match () {
+            () if is("txt") => Ok(Self(Matching::Plain(text.into_owned()))),
+            () if is("json") || is("jsonl") => Self::parse_json(&text),
+            () => Self::parse(&text),
+        });
+        parsed.map_err(|error| error.in_file(path))
+    }
+
+    fn read_folder(folder: &Path) -> Result<Self, Error> {
+        let cannot_read = |error| Error::io("cannot read", folder, error);
+        let mut texts = Vec::new();
+        for entry in fs::read_dir(folder).map_err(cannot_read)? {
+            let entry = entry.map_err(cannot_read)?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if let Some(id) = name.strip_suffix(".txt").filter(|id| !id.starts_with('.')) {
+                texts.push((id.to_owned(), read_text(&entry.path())?));
+            }
+        }
+        texts.sort();
+        Ok(Self(Matching::Files(texts)))
+    }
+
+    /// For a file whose name does not say whether it is JSON.
+    pub(super) fn parse(text: &str) -> Result<Self, Error> {
+        let json = text.trim_start_matches(BOM).trim_start();
+        let is_json = ["{\"", "{\n", "{\r", "{ ", "[{", "[\"", "[\n", "[\r"]
+            .iter()
+            .any(|start| json.starts_with(start));
+        if is_json { Self::parse_json(json) } else { Ok(Self(Matching::Plain(text.to_owned()))) }
+    }
+
+    fn parse_json(file: &str) -> Result<Self, Error> {
+        let parse = |row: Node| match row.string() {
+            Some(text) => Ok((None, text.into_owned())),
+            None => (Document::parse(row)
+                .map(|doc| (doc.id.map(|id| id.id().into_owned()), doc.text.into_owned())))
+            .map_err(|error| error.on_line(row.line_in(file))),
+        };
+        let rows: Vec<_> = json::rows(file)?.into_iter().map(parse).collect::<Result<_, _>>()?;
+        Ok(match rows.iter().all(|(id, _)| id.is_some()) {
+            true => Self::by_id(rows.into_iter().filter_map(|(id, text)| Some((id?, text)))),
+            false => Self::in_order(rows.into_iter().map(|(_, text)| text)),
+        })
+    }
+
+    /// Each document's new text, if it has one.
+    pub(super) fn match_up(&self, documents: &[Document]) -> Result<Vec<Option<&str>>, Error> {
+        match (&self.0, documents) {
+            (Matching::ById(texts), _) => by_id(texts, documents),
+            (Matching::Files(texts), _) => {
+                let texts = by_id(texts, documents)?.into_iter().zip(documents);
+                Ok(texts.map(|(text, document)| Some(as_embedded(text?, &document.text))).collect())
+            }
+            (Matching::InOrder(texts), _) => in_order(texts.iter().map(String::as_str), documents),
+            (Matching::Plain(text), [only]) => Ok(vec![Some(as_embedded(text, &only.text))]),
+            (Matching::Plain(text), _) => in_order(text.trim_start_matches(BOM).lines(), documents),
+            (Matching::OfText([old, new]), _) => {
+                let new_text = |document: &Document| match document.text == **old {
+                    true => Some(&**new),
+                    false => document.has_text(old).then(|| as_embedded(new, &document.text)),
+                };
+                let texts: Vec<_> = documents.iter().map(new_text).collect();
+                let found = documents.is_empty() || texts.iter().any(Option::is_some);
+                found
+                    .then_some(texts)
+                    .ok_or_else(|| mismatch("no document has the old text".into()))
+            }
+        }
+    }
+
+    /// Checks that these are the texts that `documents` have now.
+    pub(super) fn require_unchanged(&self, documents: &[Document]) -> Result<(), Error> {
+        let texts = self.match_up(documents).unwrap_or_else(|_| vec![Some(""); documents.len()]);
+        let Some((text, document)) = (texts.iter().zip(documents)).find_map(|(text, document)| {
+            Some((text.filter(|&text| text != document.text)?, document))
+        }) else {
+            return Ok(());
+        };
+        let cause = match text.replace('\r', "") == document.text.replace('\r', "") {
+            true => "its line ends (CRLF, LF) differ from those of the embedded text",
+            false => "it is not the text that the annotation file embeds",
+        };
+        let embedded = brief(&document.text);
+        Err(mismatch(format!("{cause}, '{embedded}'; leave the old text out to start from that")))
+    }
+}
+
+fn in_order<'a>(
+    texts: impl Iterator<Item = &'a str>,
+    documents: &[Document],
+) -> Result<Vec<Option<&'a str>>, Error> {
+    let texts: Vec<_> = texts.map(Some).collect();
+    if texts.len() == documents.len() {
+        return Ok(texts);
+    }
+    let (texts, documents) = (texts.len(), documents.len());
+    Err(mismatch(format!(
+        "there are {documents} documents but {texts} corrected texts; give one for each, or give each an \"id\""
+    )))
+}
+
+fn by_id<'a>(
+    texts: &'a [(String, String)],
+    documents: &[Document],
+) -> Result<Vec<Option<&'a str>>, Error> {
+    let ids: Vec<_> = documents.iter().map(|document| document.id.map(Node::id)).collect();
+    let known: HashSet<_> = ids.iter().flatten().map(|id| &**id).collect();
+    let mut by_id = HashMap::default();
+    for (id, text) in texts {
+        if !known.contains(&**id) {
+            return Err(mismatch(format!("no document has the id '{id}' of a corrected text")));
+        }
+        if by_id.insert(&**id, &**text).is_some_and(|other| other != text) {
+            return Err(mismatch(format!("two different corrected texts have the id '{id}'")));
+        }
+    }
+    // Several annotators' rows may share an id, but then they share a text.
+    let mut old_texts = HashMap::default();
+    for (id, document) in ids.iter().zip(documents).filter_map(|(id, d)| Some((id.as_deref()?, d)))
+    {
+        if by_id.contains_key(id)
+            && old_texts.insert(id, &document.text).is_some_and(|other| *other != document.text)
+        {
+            return Err(mismatch(format!(
+                "two different documents have the id '{id}'; match by order instead"
+            )));
+        }
+    }
+    Ok(ids.iter().map(|id| by_id.get(id.as_deref()?).copied()).collect())
+}

@@ -1,0 +1,123 @@
+//! Native span files: JSON Lines, each row with `start` and `end`.
+
+use rayon::prelude::*;
+
+use super::{File, Mover};
+use crate::anchor::Status;
+use crate::formats::json::patch::Patch;
+use crate::formats::json::{Node, Object, brief};
+use crate::formats::quote::{Quote, Readings};
+use crate::formats::{Error, Format, Shifted};
+
+/// The fields that may quote a span's text.
+const QUOTES: [&str; 2] = ["quote", "text"];
+/// How many rows decide whether a field is a quote.
+const SAMPLE: usize = 1000;
+/// How many rows one thread takes at a time, and how many are in memory twice.
+const CHUNK: usize = 1 << 12;
+const BATCH: usize = 1 << 18;
+
+pub(super) fn shift(file: &File, mover: &Mover) -> Result<Shifted, Error> {
+    let mut shifted = Shifted::new(Format::Native);
+    let quotes: Vec<_> =
+        QUOTES.into_iter().filter(|name| is_quote(name, file, mover, &mut shifted)).collect();
+    let shift_rows = |rows: &[Node]| {
+        let mut part = Shifted::new(Format::Native);
+        for &row in rows {
+            shift_row(row, file, mover, &quotes, &mut part)
+                .map_err(|error| error.on_line(file.line_of(row)))?;
+        }
+        Ok(part)
+    };
+    if file.rows.len() <= CHUNK {
+        shifted.append(shift_rows(&file.rows)?);
+        return Ok(shifted);
+    }
+    for batch in file.rows.chunks(BATCH) {
+        let parts: Vec<Result<_, Error>> = batch.par_chunks(CHUNK).map(shift_rows).collect();
+        parts.into_iter().try_for_each(|part| part.map(|part| shifted.append(part)))?;
+    }
+    Ok(shifted)
+}
+
+/// Whether the field `name` quotes the span. `text` may as well be a remark about it, so it is a
+/// quote only if most rows bear that out, in some unit and with some line ends.
+fn is_quote(name: &str, file: &File, mover: &Mover, shifted: &mut Shifted) -> bool {
+    if name != "text" {
+        return true;
+    }
+    let stored: Vec<_> = (file.rows.iter().take(SAMPLE).filter_map(|row| row.object()))
+        .filter(|row| !was_deleted(row))
+        .filter_map(|row| {
+            Some((
+                row.get("start")?.whole_number()?..row.get("end")?.whole_number()?,
+                row.string(name)?,
+            ))
+        })
+        .collect();
+    let spans: Vec<_> = stored.iter().map(|(at, text)| (at.clone(), Quote::exact(text))).collect();
+    // A remark is seldom exactly as long as its span.
+    let as_long = stored.iter().filter(|(at, text)| at.len() == file.unit().measure(text)).count();
+    let is_quote = 2 * as_long > spans.len()
+        || !spans.is_empty() && 2 * Readings::new(&mover.old).most_fitting(&spans) >= spans.len();
+    if !is_quote && !spans.is_empty() {
+        shifted.note("\"text\" does not quote the spans, so it is left as it is");
+    }
+    is_quote
+}
+
+/// Whether an earlier run found the row's span deleted, which no later edit undoes.
+pub(crate) fn was_deleted(row: &Object) -> bool {
+    row.string("status").is_some_and(|status| status == Status::Deleted.as_str())
+}
+
+pub(crate) fn row_object(row: Node<'_>) -> Result<Object<'_>, Error> {
+    row.object().ok_or_else(|| {
+        Error::syntax(format_args!("a row must be an object, not {}", brief(row.raw())))
+    })
+}
+
+/// Sets `status`. A value that is none of ours, such as a comment's `open`, is kept beside it.
+pub(crate) fn set_status(patch: &mut Patch, row: &Object, status: Status) {
+    let foreign =
+        row.get("status").filter(|old| serde_json::from_str::<Status>(old.raw()).is_err());
+    patch.set(row, "status", format_args!("\"{status}\""));
+    if let Some(old) = foreign {
+        patch.set(row, "previous_status", old.raw());
+    }
+}
+
+fn shift_row(
+    node: Node,
+    file: &File,
+    mover: &Mover,
+    quotes: &[&str],
+    out: &mut Shifted,
+) -> Result<(), Error> {
+    let row = row_object(node)?;
+    let (start, end) = (row.require("start")?, row.require("end")?);
+    let stored = start.offset("start")?..end.offset("end")?;
+    let stays_deleted = stored.is_empty() && was_deleted(&row);
+    let quotes = quotes.iter().filter_map(|name| row.get(name)).filter(|_| !stays_deleted);
+    for quote in quotes.clone().filter_map(Node::string) {
+        mover.old.read(stored.clone(), Some(Quote::exact(&quote)))?;
+    }
+    let span = mover.old.read(stored, None)?;
+    let placed = mover.place(span)?;
+    let status = if stays_deleted { Status::Deleted } else { placed.status };
+
+    let mut patch = Patch::new(node.raw());
+    let offsets = mover.new.write(placed.span.range());
+    patch.replace(start, offsets.start);
+    patch.replace(end, offsets.end);
+    // A deleted span keeps its quote, which is all that is left of it.
+    for quote in quotes.filter(|quote| quote.is_string() && status != Status::Deleted) {
+        patch.replace_string(quote, &mover.new.text()[placed.span.range()]);
+    }
+    set_status(&mut patch, &row, status);
+    patch.finish_row(&mut out.contents);
+    out.record(status, mover.review, || {
+        mover.passages(file.line_of(node), span.range(), placed.span.range())
+    });
+    Ok(())
+}

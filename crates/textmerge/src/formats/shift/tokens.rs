@@ -1,0 +1,178 @@
+//! The token lists of Prodigy and spaCy, and the indices into them.
+//!
+//! We do not have the user's tokenizer. Tokens that survive keep their bounds and their fields, new
+//! text is cut at Unicode word boundaries, and no token crosses an end of a span.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::document::{Rewrite, Stored, Survivor};
+use crate::anchor::Status;
+use crate::formats::Error;
+use crate::formats::json::patch::Patch;
+use crate::formats::json::{Node, Object, brief, quoted};
+
+/// The fields that say only where a token is. One with others is an annotation of its own.
+const PLAIN: [&str; 6] = ["text", "start", "end", "id", "ws", "disabled"];
+
+/// A token's bytes in the new text, and its index in the old list unless it is new.
+type Token = (Range<usize>, Option<usize>);
+
+pub(super) struct Renumbering {
+    by_old_index: Vec<Option<usize>>,
+    /// The new tokens of each span, by the address of its JSON.
+    by_span: HashMap<usize, Range<usize>>,
+}
+
+impl Renumbering {
+    /// The new index of an old token. If it is gone, the last token of its `span` stands for it.
+    pub(super) fn token(&self, old: usize, span: Option<Node>) -> Option<usize> {
+        let of_span = || self.by_span.get(&span?.raw().as_ptr().addr())?.clone().next_back();
+        self.by_old_index.get(old).copied().flatten().or_else(of_span)
+    }
+}
+
+/// Rewrites the document's tokens, if it has any, and the token indices of its spans.
+pub(super) fn shift(
+    rewrite: &mut Rewrite,
+    spans: &[Survivor],
+) -> Result<Option<Renumbering>, Error> {
+    let fields = &rewrite.document.fields;
+    let list = fields.position("tokens").map(|index| fields.fields[index]);
+    let Some((key, list, items)) = list
+        .and_then(|(key, list)| Some((key, list, list.array()?)))
+        .filter(|list| !list.2.is_empty())
+    else {
+        remove_indices(rewrite, spans);
+        return Ok(None);
+    };
+    let old: Vec<_> = items.iter().map(|&item| parse(item)).collect::<Result<_, _>>()?;
+    let tokens = retokenize(rewrite, &old, spans)?;
+
+    let mut by_old_index = vec![None; old.len()];
+    for (index, (_, origin)) in tokens.iter().enumerate() {
+        origin.inspect(|&origin| by_old_index[origin] = Some(index));
+    }
+    let written: Vec<_> = (tokens.iter().enumerate())
+        .map(|(index, (bytes, origin))| {
+            write(rewrite, index, bytes, origin.map(|at| &old[at].1), &old[0].1, &by_old_index)
+        })
+        .collect();
+    let separator = if list.raw().contains("}, {") { ", " } else { "," };
+    rewrite.patch.replace(list, format_args!("[{}]", written.join(separator)));
+    for ((stored, token), _) in old.iter().zip(&by_old_index).filter(|(_, new)| new.is_none()) {
+        if token.fields.iter().any(|(key, _)| !PLAIN.contains(&key.raw().trim_matches('"'))) {
+            rewrite.set_aside(key, token.node, Some(stored));
+        }
+    }
+
+    let mut by_span = HashMap::default();
+    for (span, bytes) in spans {
+        let first = tokens.partition_point(|(token, _)| token.end <= bytes.start);
+        let end = tokens.partition_point(|(token, _)| token.start < bytes.end);
+        if let Some(object) = &span.object {
+            rewrite.patch.update(object, "token_start", first);
+            rewrite.patch.update(object, "token_end", end.saturating_sub(1).max(first));
+        }
+        by_span.insert(span.node.raw().as_ptr().addr(), first..end);
+    }
+    Ok(Some(Renumbering { by_old_index, by_span }))
+}
+
+fn parse(item: Node<'_>) -> Result<(Stored<'_>, Object<'_>), Error> {
+    Stored::parse(item).zip(item.object()).ok_or_else(|| {
+        Error::syntax(format_args!(
+            "a token needs a start and an end, unlike {}",
+            brief(item.raw())
+        ))
+    })
+}
+
+/// Indices into tokens that the file does not have cannot be renumbered. Prodigy fills them in.
+fn remove_indices(rewrite: &mut Rewrite, spans: &[Survivor]) {
+    for span in spans.iter().filter_map(|(span, _)| span.object.as_ref()) {
+        if span.get("token_start").or(span.get("token_end")).is_some() {
+            rewrite.patch.remove_fields(span, &["token_start", "token_end"]);
+            rewrite.out.note("stale token indices were removed where a document has no \"tokens\"");
+        }
+    }
+}
+
+fn retokenize(
+    rewrite: &Rewrite,
+    old: &[(Stored, Object)],
+    spans: &[Survivor],
+) -> Result<Vec<Token>, Error> {
+    let (mover, text) = (&rewrite.mover, rewrite.mover.new.text());
+    let mut placed = Vec::new();
+    for (index, (stored, _)) in old.iter().enumerate() {
+        let bytes = mover.old.read(stored.offsets()?, None)?;
+        let new = mover.place(bytes)?;
+        let mut range = new.span.range();
+        if new.status >= Status::Edited
+            && !mover.old.text()[bytes.range()].contains(char::is_whitespace)
+        {
+            range.end = text[range.clone()]
+                .find(char::is_whitespace)
+                .map_or(range.end, |at| range.start + at);
+        }
+        placed.extend((!range.is_empty()).then_some((range, Some(index))));
+    }
+    placed.sort_by_key(|(bytes, _)| bytes.start);
+    placed.push((text.len()..text.len(), None));
+
+    let mut cuts: Vec<_> = spans.iter().flat_map(|(_, bytes)| [bytes.start, bytes.end]).collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    let (mut tokens, mut done) = (Vec::new(), 0);
+    let mut push = |mut bytes: Range<usize>, mut origin: Option<usize>| {
+        let inside = cuts[cuts.partition_point(|&cut| cut <= bytes.start)..].iter();
+        for &cut in inside.take_while(|&&cut| cut < bytes.end) {
+            tokens.push((std::mem::replace(&mut bytes.start, cut)..cut, origin.take()));
+        }
+        tokens.extend((!bytes.is_empty()).then_some((bytes, origin)));
+    };
+    for (bytes, origin) in placed {
+        if bytes.start >= done {
+            let words = text[done..bytes.start].split_word_bound_indices();
+            for (at, word) in words.filter(|(_, word)| !word.trim().is_empty()) {
+                push(done + at..done + at + word.len(), None);
+            }
+            done = bytes.end;
+            push(bytes, origin);
+        }
+    }
+    Ok(tokens)
+}
+
+/// A token's JSON. A new token gets those of the plain fields that `model` has.
+fn write(
+    rewrite: &Rewrite,
+    index: usize,
+    bytes: &Range<usize>,
+    old: Option<&Object>,
+    model: &Object,
+    by_old_index: &[Option<usize>],
+) -> String {
+    let (text, offsets) = (rewrite.mover.new.text(), rewrite.mover.new.write(bytes.clone()));
+    let token = old.unwrap_or(model);
+    let mut patch = Patch::new(token.node.raw());
+    patch.update(token, "text", quoted(&text[bytes.clone()]));
+    patch.update(token, "start", offsets.start);
+    patch.update(token, "end", offsets.end);
+    patch.update(token, "id", index);
+    patch.update(token, "ws", text[bytes.end..].starts_with(' '));
+    if old.is_none() {
+        patch.update(token, "disabled", false);
+        let keys: Vec<_> = token.fields.iter().filter_map(|(key, _)| key.string()).collect();
+        let others: Vec<_> =
+            keys.iter().map(|key| &**key).filter(|key| !PLAIN.contains(key)).collect();
+        patch.remove_fields(token, &others);
+    } else if let Some(head) = token.get("head").and_then(Node::whole_number) {
+        // A token whose head is gone becomes a root, which spaCy writes as its own head.
+        patch.update(token, "head", by_old_index.get(head).copied().flatten().unwrap_or(index));
+    }
+    patch.finish()
+}

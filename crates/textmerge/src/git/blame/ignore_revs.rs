@@ -1,0 +1,82 @@
+//! The files that list commits for blame to ignore.
+
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use gix::objs::Kind;
+
+use crate::git::repo::config;
+use crate::git::{Error, ObjectId, Repository};
+use crate::io::read::read_text_file;
+
+impl Repository {
+    /// The files that `blame.ignoreRevsFile` names, less the `:(optional)` ones that are absent.
+    ///
+    /// They are sorted, as in git, where an empty name therefore comes first and clears nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidConfig`] if a name cannot be expanded.
+    pub fn configured_ignore_revs_files(&self) -> Result<Vec<PathBuf>, Error> {
+        const KEY: &str = "blame.ignoreRevsFile";
+        let mut files = Vec::new();
+        for value in self.config().0.strings(KEY).unwrap_or_default() {
+            let optional = value.starts_with(b":(optional)");
+            let file = config::expand_path(KEY, value)?;
+            if !optional || self.base_directory().join(&file).exists() {
+                files.push(file);
+            }
+        }
+        files.sort();
+        files.dedup();
+        Ok(files)
+    }
+
+    /// The commits that `files` list, one full name a line with `#` for comments.
+    ///
+    /// A relative path starts at the top of the work tree, and an empty one discards what the
+    /// files before it listed. A name that leads to no commit of this repository is passed over.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, or has a line that is not a full object name.
+    pub fn read_ignore_revs(&self, files: &[impl AsRef<Path>]) -> Result<Vec<ObjectId>, Error> {
+        let mut commits = Vec::new();
+        for file in files.iter().map(AsRef::as_ref) {
+            if file.as_os_str().is_empty() {
+                commits.clear();
+                continue;
+            }
+            let text = read_text_file(&self.base_directory().join(file)).map_err(|error| {
+                Error::other(format!("could not open object name list: {}", file.display()), error)
+            })?;
+            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+            for (number, line) in (1..).zip(text.lines()) {
+                let name = line.split_str("#").next().unwrap_or_default().trim_ascii();
+                if !name.is_empty() {
+                    commits.extend(self.listed_commit(name, file, number)?);
+                }
+            }
+        }
+        Ok(commits)
+    }
+
+    fn listed_commit(
+        &self,
+        name: &[u8],
+        file: &Path,
+        line: u64,
+    ) -> Result<Option<ObjectId>, Error> {
+        let mut reader = self.store()?.reader();
+        let id = gix::ObjectId::from_hex(name).ok().filter(|id| id.kind() == reader.hash_kind());
+        let id = id.map(ObjectId).ok_or_else(|| {
+            let place = format!("{}:{line} must hold a full name", file.display());
+            Error::other(format!("invalid object name: {}", name.as_bstr()), place)
+        })?;
+        Ok(match reader.object(id).map(|object| object.kind) {
+            Ok(Kind::Commit) => Some(id),
+            Ok(Kind::Tag) => self.resolve_commit(name).ok(),
+            _ => None,
+        })
+    }
+}

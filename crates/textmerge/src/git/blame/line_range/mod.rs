@@ -1,0 +1,211 @@
+//! The ranges of `-L`: numbers, offsets, `/patterns/` and `:functions`.
+
+mod funcname;
+mod posix;
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use crate::diff::Lines;
+use crate::git::{Error, PreparedBlame};
+use funcname::Headings;
+use posix::{Regex, Syntax};
+
+impl PreparedBlame<'_> {
+    /// The lines that git's `-L` arguments select, as indexes from 0, sorted and merged. With no
+    /// argument, that is the whole file.
+    ///
+    /// A pattern is looked for after the range before it. The file's diff driver tells where a
+    /// function starts.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MalformedLineRange`] for bad syntax, and [`Error::LineRange`] for a range that
+    /// selects nothing.
+    pub fn line_ranges(&self, specs: &[impl AsRef<[u8]>]) -> Result<Vec<Range<u32>>, Error> {
+        if specs.is_empty() {
+            return Ok(merged(std::iter::once(0..self.line_count()).collect()));
+        }
+        let (file, path) = (File { lines: Lines::new(self.text()) }, &*self.path);
+        let count = file.lines.len();
+        let mut ranges: Vec<Range<u32>> = Vec::new();
+        for spec in specs.iter().map(AsRef::as_ref) {
+            let from = ranges.last().map_or(0, |range| range.end);
+            let malformed = || Error::MalformedLineRange { spec: spec.as_bstr().to_string() };
+            let (parsed, rest) = Spec::parse(spec).ok_or_else(malformed)?;
+            let (first, last) = match parsed {
+                Spec::Lines(start, end) => file.between(start, end, from)?,
+                Spec::Function { name, from_top } => {
+                    let headings = Headings::for_path(self.repository, path)?;
+                    file.function(name, &headings, if from_top { 0 } else { from })?
+                }
+            };
+            // Git searches as it reads, so a failed search outranks bad syntax after it.
+            if !rest.is_empty() {
+                return Err(malformed());
+            }
+            if first.or(last.map(|_| 1)).is_some_and(|first| first > i64::from(count)) {
+                let (path, s) = (path.as_bstr(), if count == 1 { "" } else { "s" });
+                return Err(refuse(format_args!("file {path} has only {count} line{s}")));
+            }
+            let end = last.and_then(|last| u32::try_from(last).ok()).unwrap_or(count).min(count);
+            ranges.push(first.unwrap_or(1) as u32 - 1..end);
+        }
+        Ok(merged(ranges))
+    }
+}
+
+fn merged(mut ranges: Vec<Range<u32>>) -> Vec<Range<u32>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, range| {
+        let touches = next.start <= range.end;
+        range.end = if touches { range.end.max(next.end) } else { range.end };
+        touches
+    });
+    ranges
+}
+
+fn refuse(message: impl ToString) -> Error {
+    Error::LineRange { message: message.to_string() }
+}
+
+enum Spec<'a> {
+    Lines(Option<Place<'a>>, Option<Place<'a>>),
+    Function { name: &'a [u8], from_top: bool },
+}
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Number(i64),
+    /// So many lines from the start on, or up to it if negative.
+    Count(i64),
+    Pattern {
+        pattern: &'a [u8],
+        from_top: bool,
+    },
+}
+
+impl<'a> Spec<'a> {
+    /// The range at the start of `spec`, and what is left over.
+    fn parse(spec: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let from_top = spec.starts_with(b"^");
+        let unanchored = &spec[usize::from(from_top)..];
+        if let Some(name) = unanchored.strip_prefix(b":") {
+            let end = split_at_unescaped(name, b':').map_or(name.len(), |(name, _)| name.len());
+            let (name, rest) = name.split_at(end);
+            return (!name.is_empty()).then_some((Self::Function { name, from_top }, rest));
+        }
+        let (start, rest) = match number(spec) {
+            Some((line, rest)) => (Some(Place::Number(line)), rest),
+            None => pattern(unanchored, from_top),
+        };
+        let Some(rest) = rest.strip_prefix(b",") else {
+            return Some((Self::Lines(start, None), rest));
+        };
+        let (end, rest) = match (rest.first(), number(rest)) {
+            (Some(b'+' | b'-'), Some((count, rest))) => (Some(Place::Count(count)), rest),
+            (_, Some((line, rest))) => (Some(Place::Number(line)), rest),
+            (_, None) => pattern(rest, false),
+        };
+        Some((Self::Lines(start, end), rest))
+    }
+}
+
+/// A signed number after optional white space, which editors leave in with `"-L 1,5"`.
+fn number(text: &[u8]) -> Option<(i64, &[u8])> {
+    let text = text.trim_ascii_start();
+    let sign = if text.starts_with(b"-") { -1 } else { 1 };
+    let text = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+    let (digits, rest) = text.split_at(text.iter().take_while(|b| b.is_ascii_digit()).count());
+    let value = digits.to_str().ok()?.parse().unwrap_or(i64::MAX).min(i64::MAX / 4);
+    (!digits.is_empty()).then_some((sign * value, rest))
+}
+
+fn pattern(text: &[u8], from_top: bool) -> (Option<Place<'_>>, &[u8]) {
+    match text.strip_prefix(b"/").and_then(|text| split_at_unescaped(text, b'/')) {
+        Some((pattern, rest)) => (Some(Place::Pattern { pattern, from_top }), rest),
+        None => (None, text),
+    }
+}
+
+fn split_at_unescaped(text: &[u8], delimiter: u8) -> Option<(&[u8], &[u8])> {
+    let mut at = 0;
+    while *text.get(at)? != delimiter {
+        at += if text[at] == b'\\' { 2 } else { 1 };
+    }
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// The first and last line of a range, from 1; `None` where it is open.
+type Ends = (Option<i64>, Option<i64>);
+
+struct File<'a> {
+    lines: Lines<'a>,
+}
+
+impl File<'_> {
+    fn between(&self, start: Option<Place>, end: Option<Place>, from: u32) -> Result<Ends, Error> {
+        let first = start.map(|start| self.locate(start, from.into())).transpose()?;
+        let last = end.map(|end| self.locate(end, first.unwrap_or(0))).transpose()?;
+        // With no start, git counts from line 0, and takes an end of 0 for an open one.
+        Ok(match (first, last.filter(|&last| last > 0)) {
+            (Some(first), Some(last)) => (Some(first.min(last)), Some(first.max(last))),
+            ends => ends,
+        })
+    }
+
+    /// The number of the line that `place` names, where line `after` came before it.
+    fn locate(&self, place: Place, after: i64) -> Result<i64, Error> {
+        match place {
+            Place::Number(line @ ..=0) => {
+                Err(refuse(format_args!("-L invalid line number: {line}")))
+            }
+            Place::Number(line) => Ok(line),
+            Place::Count(0) => Err(refuse("-L invalid empty range")),
+            Place::Count(count @ 1..) => Ok(after + count - 1),
+            Place::Count(count) => Ok((after + count + 1).max(1)),
+            Place::Pattern { pattern, from_top } => {
+                let from = if from_top { 0 } else { after.min(self.lines.len().into()) as u32 };
+                let found = Regex::new(pattern, Syntax::Basic)
+                    .and_then(|regex| self.find(&regex, from)?.ok_or("No match"));
+                found.map(|line| i64::from(line) + 1).map_err(|why| not_found(pattern, from, why))
+            }
+        }
+    }
+
+    fn function(&self, name: &[u8], headings: &Headings, from: u32) -> Result<Ends, Error> {
+        let count = self.lines.len();
+        let search = || {
+            let regex = Regex::new(name, Syntax::Basic)?;
+            let mut first = self.find(&regex, from)?;
+            while let Some(line) = first.filter(|&line| line < count) {
+                if headings.is_heading(self.lines.line(line))? {
+                    let mut end = line + 1;
+                    while end < count && !headings.is_heading(self.lines.line(end))? {
+                        end += 1;
+                    }
+                    return Ok((Some(i64::from(line) + 1), Some(end.into())));
+                }
+                first = self.find(&regex, line + 1)?;
+            }
+            Err("no match")
+        };
+        search().map_err(|why| not_found(name, from, why))
+    }
+
+    /// The index of the first line from `from` on where a match starts.
+    fn find(&self, regex: &Regex, from: u32) -> Result<Option<u32>, posix::Refusal> {
+        let text = self.lines.slice(from..self.lines.len());
+        // Git searches a C string.
+        let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
+        let line_of = |offset| from + memchr::memchr_iter(b'\n', &text[..offset]).count() as u32;
+        Ok(regex.find(text)?.map(line_of))
+    }
+}
+
+fn not_found(pattern: &[u8], from: u32, why: &str) -> Error {
+    let (pattern, line) = (pattern.as_bstr(), from + 1);
+    refuse(format_args!("-L parameter '{pattern}' starting at line {line}: {why}"))
+}

@@ -1,0 +1,161 @@
+//! Writes a blame in git's formats, byte for byte.
+
+mod abbrev;
+mod color;
+mod columns;
+mod porcelain;
+mod style;
+
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::diff::Lines;
+use crate::git::{BlameHunk, CommitDetails, CommitReader, Error, ObjectId, PreparedBlame};
+pub use style::{BlameFormat, BlameStyle};
+
+/// Writes the hunks of one file's blame. Make one with [`PreparedBlame::writer`].
+///
+/// ```no_run
+/// use textmerge::git::{BlameFormat, BlameOptions, BlameStyle, Repository};
+///
+/// let repository = Repository::open(".")?;
+/// let head = repository.resolve_commit("HEAD")?;
+/// let blame = repository.prepare_blame(head, "README.md", &BlameOptions::default())?;
+/// let hunks = blame.hunks(blame.line_ranges(&["1,+10"])?)?;
+/// let style = BlameStyle::default().format(BlameFormat::Porcelain);
+/// blame.writer(&style)?.write(&hunks, &mut std::io::stdout())?;
+/// # Ok::<(), textmerge::git::Error>(())
+/// ```
+pub struct BlameWriter<'a> {
+    blame: &'a PreparedBlame<'a>,
+    style: &'a BlameStyle,
+    reader: CommitReader<'a>,
+    details: HashMap<ObjectId, CommitDetails>,
+    /// The commits whose details a porcelain format has given.
+    described: HashSet<ObjectId>,
+}
+
+impl PreparedBlame<'_> {
+    /// A writer for this blame's hunks.
+    ///
+    /// # Errors
+    ///
+    /// As for [`commit_reader`](crate::git::Repository::commit_reader).
+    pub fn writer<'a>(&'a self, style: &'a BlameStyle) -> Result<BlameWriter<'a>, Error> {
+        let mut reader = self.repository.commit_reader()?;
+        if let Some(encoding) = &style.encoding {
+            reader = reader.encoding(encoding);
+        }
+        let (details, described) = Default::default();
+        Ok(BlameWriter { blame: self, style, reader, details, described })
+    }
+}
+
+impl<'a> BlameWriter<'a> {
+    /// Writes `hunks`, which must be all that there are, in file order, except in
+    /// [`BlameFormat::Incremental`]. That format takes them as they are found, and each call ends
+    /// in one write and a flush.
+    ///
+    /// # Errors
+    ///
+    /// If a commit cannot be read, a hunk lies outside the text, or `out` fails.
+    pub fn write(&mut self, hunks: &[BlameHunk], out: &mut dyn Write) -> Result<(), Error> {
+        for hunk in hunks {
+            self.load(hunk.commit)?;
+        }
+        let mut out = Output { buffer: Vec::new(), sink: out };
+        let written = match self.style.format {
+            BlameFormat::Incremental => self.incremental(hunks, &mut out),
+            BlameFormat::Porcelain | BlameFormat::LinePorcelain => {
+                self.porcelain(hunks, &self.lines(hunks)?, &mut out)
+            }
+            BlameFormat::Human | BlameFormat::Annotate => {
+                self.columns(hunks)?.write(hunks, &self.lines(hunks)?, &mut out)
+            }
+        };
+        written.and_then(|()| out.finish()).map_err(|e| Error::other("cannot write the blame", e))
+    }
+
+    fn lines(&self, hunks: &[BlameHunk]) -> Result<Lines<'a>, Error> {
+        let lines = Lines::new(self.blame.text());
+        match hunks.iter().map(BlameHunk::range).find(|range| range.end > lines.len()) {
+            Some(Range { end, .. }) => {
+                Err(Error::LineRange { message: format!("the text has no line {end}") })
+            }
+            None => Ok(lines),
+        }
+    }
+
+    fn load(&mut self, id: ObjectId) -> Result<(), Error> {
+        if let Entry::Vacant(entry) = self.details.entry(id) {
+            let PreparedBlame { path, source, .. } = self.blame;
+            entry.insert(if id.is_null() {
+                self.reader.uncommitted(id, path, source.as_deref())
+            } else {
+                self.reader.read(id)?
+            });
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for BlameWriter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BlameWriter").field("style", self.style).finish_non_exhaustive()
+    }
+}
+
+/// Collects output, and hands it on only between whole entries: clients parse each read alone.
+struct Output<'a> {
+    buffer: Vec<u8>,
+    sink: &'a mut dyn Write,
+}
+
+impl Output<'_> {
+    const CHUNK: usize = 60 << 10;
+
+    fn put(&mut self, bytes: impl AsRef<[u8]>) {
+        self.buffer.extend_from_slice(bytes.as_ref());
+    }
+
+    fn pad(&mut self, count: usize) {
+        self.buffer.resize(self.buffer.len() + count, b' ');
+    }
+
+    /// A space, then `number` at the right of `width` columns. This runs for every line, and
+    /// `write!` would be most of the cost.
+    fn number(&mut self, mut number: u32, width: usize) {
+        let length = digits(number);
+        self.pad(1 + width.max(length));
+        for place in self.buffer.iter_mut().rev().take(length) {
+            *place = b'0' + (number % 10) as u8;
+            number /= 10;
+        }
+    }
+
+    /// A line of the file, which ends an entry.
+    fn line(&mut self, line: &[u8]) -> io::Result<()> {
+        self.put(line);
+        if !line.ends_with(b"\n") {
+            self.put("\n");
+        }
+        if self.buffer.len() >= Self::CHUNK {
+            self.sink.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.sink.write_all(&self.buffer)?;
+        self.sink.flush()
+    }
+}
+
+fn digits(number: u32) -> usize {
+    number.checked_ilog10().unwrap_or(0) as usize + 1
+}

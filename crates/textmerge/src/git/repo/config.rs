@@ -1,0 +1,155 @@
+//! Git's settings: the system's, the user's, the repository's and the overrides, in that order.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+
+use bstr::{BString, ByteSlice};
+
+use crate::diff::Algorithm;
+use crate::git::Error;
+use crate::merge::Style;
+
+/// The settings in force, from [`Repository::config`](crate::git::Repository::config) or
+/// [`OpenOptions::load_config`](crate::git::OpenOptions::load_config).
+///
+/// Keys are written as `git config` takes them: `blame.showRoot`, `diff.pdf.textconv`.
+#[derive(Clone)]
+pub struct Config(pub(crate) gix::config::File);
+
+impl Config {
+    /// The last value of `key`.
+    pub fn bytes(&self, key: &str) -> Option<Vec<u8>> {
+        self.0.string(key).map(Vec::from)
+    }
+
+    /// The last value of `key`, with U+FFFD for whatever is not UTF-8.
+    pub fn string(&self, key: &str) -> Option<String> {
+        self.0.string(key).map(|value| value.to_string())
+    }
+
+    /// The last value of `key` as a truth value. A key with no `=` is true.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidConfig`] if it is not one.
+    pub fn boolean(&self, key: &str) -> Result<Option<bool>, Error> {
+        self.0.boolean(key).map_err(|_| self.invalid(key, "boolean"))
+    }
+
+    /// The last value of `key` as a number, which may end in `k`, `m` or `g`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidConfig`] if it is not one.
+    pub fn integer(&self, key: &str) -> Result<Option<i64>, Error> {
+        self.0.integer(key).map_err(|_| self.invalid(key, "numeric"))
+    }
+
+    /// The last value of `key` as a path, with `~` and `~user` expanded.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidConfig`] if the home directory that it names is unknown.
+    pub fn path(&self, key: &str) -> Result<Option<PathBuf>, Error> {
+        self.0.string(key).map(|value| expand_path(key, value)).transpose()
+    }
+
+    /// Every value of `key` as a path, in order. An empty value gives an empty path.
+    ///
+    /// # Errors
+    ///
+    /// As for [`path`](Self::path).
+    pub fn paths(&self, key: &str) -> Result<Vec<PathBuf>, Error> {
+        let values = self.0.strings(key).unwrap_or_default();
+        values.into_iter().map(|value| expand_path(key, value)).collect()
+    }
+
+    /// The last value of `key` as a command to run.
+    ///
+    /// The files of a repository that is not [trusted](crate::git::Repository::is_trusted) are passed
+    /// over, so that its owner cannot run a program as the user.
+    pub fn program(&self, key: &str) -> Option<OsString> {
+        let command = self.0.string_filter(key, gix::config::section::is_trusted)?;
+        Some(command.to_os_str_lossy().into_owned())
+    }
+
+    /// The style that `merge.conflictStyle` names.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidConfig`] if it names none.
+    pub fn conflict_style(&self) -> Result<Option<Style>, Error> {
+        const KEY: &str = "merge.conflictStyle";
+        let style = |name: Vec<u8>| match &name[..] {
+            b"merge" => Ok(Style::Merge),
+            b"diff3" => Ok(Style::Diff3),
+            b"zdiff3" => Ok(Style::ZealousDiff3),
+            _ => Err(self.invalid(KEY, "conflict style")),
+        };
+        self.bytes(KEY).map(style).transpose()
+    }
+
+    pub(in crate::git) fn diff_algorithm(&self) -> Result<Option<Algorithm>, Error> {
+        const KEY: &str = "diff.algorithm";
+        let parse = |name: String| name.parse().map_err(|_| self.invalid(KEY, "algorithm"));
+        self.string(KEY).map(parse).transpose()
+    }
+
+    fn invalid(&self, key: &str, expected: &'static str) -> Error {
+        let value = self.string(key).unwrap_or_default();
+        Error::InvalidConfig { key: key.to_ascii_lowercase(), value, expected }
+    }
+}
+
+/// The values are left out: settings can hold credentials.
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config").finish_non_exhaustive()
+    }
+}
+
+pub(in crate::git) fn expand_path(key: &str, value: BString) -> Result<PathBuf, Error> {
+    if value.is_empty() {
+        return Ok(PathBuf::new());
+    }
+    let home = gix::path::env::home_dir();
+    let context =
+        gix::config::path::interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
+    gix::config::Path::from(value.clone()).interpolate(context).map_err(|_| Error::InvalidConfig {
+        key: key.to_ascii_lowercase(),
+        value: value.to_string(),
+        expected: "path",
+    })
+}
+
+/// Splits `GIT_CONFIG_PARAMETERS`, through which git hands its `-c` options to the hooks and
+/// aliases that it starts, into `key=value` words. Its words are quoted as for a shell.
+pub(in crate::git) fn split_parameters(text: &[u8]) -> Vec<BString> {
+    let mut words = Vec::new();
+    let mut word = Vec::new();
+    let mut quoted = false;
+    let mut bytes = text.iter().copied().chain([b' ']).peekable();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\'' => quoted = !quoted,
+            _ if quoted => word.push(byte),
+            b'\\' => word.extend(bytes.next()),
+            // `'key'=` is a key with no value, where `'key'=''` has an empty one.
+            b'=' if bytes.peek() != Some(&b'\'') => {}
+            _ if !byte.is_ascii_whitespace() => word.push(byte),
+            _ if word.is_empty() => {}
+            _ => words.push(std::mem::take(&mut word).into()),
+        }
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn parameters_are_unquoted() {
+        let words = super::split_parameters(br"'a.b'='x y' 'c.d'= 'e.f'='' 'g.h=it'\''s'");
+        assert_eq!(words, ["a.b=x y", "c.d", "e.f=", "g.h=it's"]);
+    }
+}

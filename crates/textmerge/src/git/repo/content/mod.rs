@@ -1,0 +1,9 @@
+//! A file's text as blame sees it: through attributes, filters and `textconv`.
+
+mod attributes;
+mod textconv;
+mod uncommitted;
+
+pub(in crate::git) use attributes::{Attribute, Attributes};
+pub(in crate::git) use textconv::Textconv;
+pub use uncommitted::Contents;
