@@ -1,11 +1,9 @@
-//! The formats, and telling them apart.
+//! The formats and their names.
 
 use std::fmt;
 use std::str::FromStr;
 
 use spanshift_core::Unit;
-
-use super::json::{Node, Object};
 
 /// A kind of annotation file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,56 +34,8 @@ impl Format {
         if self == Self::Doccano { Unit::Utf16 } else { Unit::Char }
     }
 
-    /// Whether a file starts as brat's do: with an id and a tab, or with anything but JSON.
-    pub(crate) fn is_brat(file: &str) -> bool {
-        file.trim_start().starts_with(['T', 'R', 'E', 'A', 'M', 'N', '#', '*'])
-    }
-
-    /// The format of a JSON file: that of the first row that shows one.
-    pub(crate) fn of_rows(rows: &[Node]) -> Self {
-        let has_text = |row: &Object| ["text", "data"].iter().any(|name| row.get(name).is_some());
-        rows.iter().find_map(|&row| Self::of_row(row)).unwrap_or_else(|| {
-            let first = rows.first().and_then(|row| row.object());
-            let has_lists =
-                |row: &Object| row.fields.iter().any(|(_, value)| value.raw().starts_with('['));
-            if first.is_some_and(|row| has_text(&row) && has_lists(&row)) {
-                Self::Spacy
-            } else {
-                Self::Native
-            }
-        })
-    }
-
-    fn of_row(row: Node) -> Option<Self> {
-        let Some(row) = row.object() else {
-            return row.array()?.first()?.is_string().then_some(Self::Spacy);
-        };
-        if ["start", "end", "line"].iter().any(|name| row.get(name).is_some())
-            && row.get("spans").is_none()
-        {
-            return Some(Self::Native);
-        }
-        if row.field("runs").is_some() {
-            return Some(Self::Sarif);
-        }
-        if row.object("data").is_some() && row.get("text").is_none() {
-            return Some(Self::LabelStudio);
-        }
-        if ["spans", "ents", "tokens"].iter().any(|name| row.get(name).is_some()) {
-            return Some(Self::Spacy);
-        }
-        row.fields.iter().find_map(|(key, value)| {
-            let first = *value.array()?.first()?;
-            match (&*key.string()?, first.object()) {
-                (_, Some(span)) if span.get("start_offset").is_some() => Some(Self::Doccano),
-                (_, Some(span)) if span.get("start").and(span.get("labels")).is_some() => {
-                    Some(Self::LabelStudio)
-                }
-                ("label" | "labels", None) => first.array().map(|_| Self::Doccano),
-                ("entities", _) => Some(Self::Spacy),
-                _ => None,
-            }
-        })
+    pub(crate) fn embeds_documents(self) -> bool {
+        matches!(self, Self::Spacy | Self::Doccano | Self::LabelStudio)
     }
 }
 

@@ -13,10 +13,14 @@
 //! # Ok::<(), textmerge::formats::Error>(())
 //! ```
 
+mod detect;
 mod error;
+mod file;
 mod format;
 mod json;
+mod options;
 mod quote;
+mod row;
 mod save;
 mod shift;
 mod shifted;
@@ -26,10 +30,11 @@ pub(crate) mod track;
 
 pub use error::{Error, ErrorKind};
 pub use format::{Format, UnknownFormat};
+pub use options::ShiftOptions;
 pub use save::{refuse_overwrite, side_file};
 pub use shift::corpus::{Corpus, shift_corpus};
 pub use shift::corrections::Corrections;
-pub use shift::{ShiftOptions, read_and_shift, shift, shift_documents, shift_files};
+pub use shift::{read_and_shift, shift, shift_documents, shift_files};
 pub use shifted::{ChangedSpan, Passage, Shifted};
 pub use text::decode;
 #[cfg(feature = "git")]

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use spanshift_core::{ByteOffset, Error as OffsetError, Span, TextIndex, Unit};
 
+use super::error::{Error, ErrorKind};
 use super::json::brief;
 use super::text::BOM;
-use super::{Error, ErrorKind};
 
 pub(super) const UNITS: [Unit; 3] = [Unit::Char, Unit::Utf16, Unit::Byte];
 

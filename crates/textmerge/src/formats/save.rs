@@ -4,7 +4,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Error, ErrorKind, Shifted};
+use super::error::{Error, ErrorKind};
+use super::shifted::Shifted;
 use crate::io::atomic::Staged;
 
 /// Where the removed annotations of the file at `path` go: its name with `.deleted` added.

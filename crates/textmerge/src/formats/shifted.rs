@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Format;
+use super::format::Format;
 use crate::anchor::Status;
 
 /// How many characters of context a [`Passage`] has on each side.

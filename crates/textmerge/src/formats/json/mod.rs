@@ -141,6 +141,12 @@ impl<'a> Object<'a> {
         self.get(name).and_then(Node::array).unwrap_or_default()
     }
 
+    /// The array `name`: its key and its items.
+    pub(crate) fn list(&self, name: &str) -> Option<(Node<'a>, Vec<Node<'a>>)> {
+        let (key, list) = self.fields[self.position(name)?];
+        Some((key, list.array()?))
+    }
+
     pub(crate) fn string(&self, name: &str) -> Option<Cow<'a, str>> {
         self.get(name)?.string()
     }

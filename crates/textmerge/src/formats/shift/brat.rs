@@ -6,11 +6,14 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use spanshift_core::{ByteOffset, Span};
 
-use super::Mover;
+use super::mover::Mover;
 use crate::anchor::Status;
+use crate::formats::detect::is_brat;
+use crate::formats::error::Error;
+use crate::formats::format::Format;
 use crate::formats::json::brief;
 use crate::formats::quote::Quote;
-use crate::formats::{Error, Format, Shifted};
+use crate::formats::shifted::Shifted;
 
 struct Line<'a> {
     /// From 1.
@@ -25,7 +28,7 @@ impl<'a> Line<'a> {
     fn parse(number: usize, raw: &'a str) -> Result<Self, Error> {
         let mut columns = raw.splitn(3, '\t');
         match (columns.next(), columns.next()) {
-            (Some(id), Some(fields)) if Format::is_brat(id) && !id.trim().contains(' ') => {
+            (Some(id), Some(fields)) if is_brat(id) && !id.trim().contains(' ') => {
                 let quote = columns.next().filter(|quote| !quote.is_empty());
                 Ok(Self { number, raw, id: id.trim(), fields, quote })
             }

@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::formats::save::{cannot_write, commit, overwriting};
-use crate::formats::{Error, ErrorKind, Format, ShiftOptions, Shifted, shift_files, side_file};
+use super::entry::shift_files;
+use crate::formats::error::{Error, ErrorKind};
+use crate::formats::format::Format;
+use crate::formats::options::ShiftOptions;
+use crate::formats::save::{cannot_write, commit, overwriting, side_file};
+use crate::formats::shifted::Shifted;
 
 /// The annotation files of a corpus after their spans have moved.
 #[derive(Clone, Debug)]

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::document::Document;
+use super::document::{Document, as_embedded};
+use super::rows;
+use crate::formats::error::{Error, ErrorKind};
 use crate::formats::json::{self, Node, brief};
 use crate::formats::text::{BOM, MAX_FILE_LEN, decode_annotations, read, read_text};
-use crate::formats::{Error, ErrorKind};
 
 /// New texts for the documents of a spaCy, Prodigy, doccano or Label Studio file.
 ///
@@ -39,16 +40,6 @@ enum Matching {
 
 fn mismatch(message: String) -> Error {
     Error::new(ErrorKind::Texts, message)
-}
-
-/// A text file's contents without what an editor adds and the embedded `text` does not have: a
-/// byte order mark, and a last line end.
-pub(super) fn as_embedded<'a>(mut file: &'a str, text: &str) -> &'a str {
-    if !text.starts_with(BOM) {
-        file = file.strip_prefix(BOM).unwrap_or(file);
-    }
-    let line = file.strip_suffix("\r\n").or_else(|| file.strip_suffix('\n'));
-    line.filter(|_| !text.ends_with('\n')).unwrap_or(file)
 }
 
 impl Corrections {
@@ -119,7 +110,7 @@ impl Corrections {
     fn parse_json(file: &str) -> Result<Self, Error> {
         let parse = |row: Node| match row.string() {
             Some(text) => Ok((None, text.into_owned())),
-            None => (Document::parse(row)
+            None => (rows::document(row)
                 .map(|doc| (doc.id.map(|id| id.id().into_owned()), doc.text.into_owned())))
             .map_err(|error| error.on_line(row.line_in(file))),
         };

@@ -4,18 +4,15 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::document::{Rewrite, Stored};
+use super::document::rewrite::Rewrite;
+use super::document::stored::Stored;
+use crate::formats::error::{Error, ErrorKind};
 use crate::formats::json::{Node, Object};
-use crate::formats::{Error, ErrorKind};
 
 /// Each list of results, with its key.
 fn result_lists<'a>(task: &Object<'a>) -> impl Iterator<Item = (Node<'a>, Vec<Node<'a>>)> {
     let sets = ["annotations", "completions", "predictions", "drafts"].map(|name| task.items(name));
-    sets.into_iter().flatten().filter_map(|set| {
-        let set = set.object()?;
-        let (key, results) = set.fields[set.position("result")?];
-        Some((key, results.array()?))
-    })
+    sets.into_iter().flatten().filter_map(|set| set.object()?.list("result"))
 }
 
 /// The field of `data` that a result names as its target. The name is that of a tag in the

@@ -2,12 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::{File, Mover};
+use super::mover::Mover;
 use crate::anchor::Status;
+use crate::formats::error::Error;
+use crate::formats::file::SpanFile;
+use crate::formats::format::Format;
+use crate::formats::json::Node;
 use crate::formats::json::patch::Patch;
-use crate::formats::json::{Node, Object, brief};
 use crate::formats::quote::{Quote, Readings};
-use crate::formats::{Error, Format, Shifted};
+use crate::formats::row::{row_object, set_status, was_deleted};
+use crate::formats::shifted::Shifted;
 
 /// The fields that may quote a span's text.
 const QUOTES: [&str; 2] = ["quote", "text"];
@@ -17,7 +21,7 @@ const SAMPLE: usize = 1000;
 const CHUNK: usize = 1 << 12;
 const BATCH: usize = 1 << 18;
 
-pub(super) fn shift(file: &File, mover: &Mover) -> Result<Shifted, Error> {
+pub(super) fn shift(file: &SpanFile, mover: &Mover) -> Result<Shifted, Error> {
     let mut shifted = Shifted::new(Format::Native);
     let quotes: Vec<_> =
         QUOTES.into_iter().filter(|name| is_quote(name, file, mover, &mut shifted)).collect();
@@ -42,7 +46,7 @@ pub(super) fn shift(file: &File, mover: &Mover) -> Result<Shifted, Error> {
 
 /// Whether the field `name` quotes the span. `text` may as well be a remark about it, so it is a
 /// quote only if most rows bear that out, in some unit and with some line ends.
-fn is_quote(name: &str, file: &File, mover: &Mover, shifted: &mut Shifted) -> bool {
+fn is_quote(name: &str, file: &SpanFile, mover: &Mover, shifted: &mut Shifted) -> bool {
     if name != "text" {
         return true;
     }
@@ -66,30 +70,9 @@ fn is_quote(name: &str, file: &File, mover: &Mover, shifted: &mut Shifted) -> bo
     is_quote
 }
 
-/// Whether an earlier run found the row's span deleted, which no later edit undoes.
-pub(crate) fn was_deleted(row: &Object) -> bool {
-    row.string("status").is_some_and(|status| status == Status::Deleted.as_str())
-}
-
-pub(crate) fn row_object(row: Node<'_>) -> Result<Object<'_>, Error> {
-    row.object().ok_or_else(|| {
-        Error::syntax(format_args!("a row must be an object, not {}", brief(row.raw())))
-    })
-}
-
-/// Sets `status`. A value that is none of ours, such as a comment's `open`, is kept beside it.
-pub(crate) fn set_status(patch: &mut Patch, row: &Object, status: Status) {
-    let foreign =
-        row.get("status").filter(|old| serde_json::from_str::<Status>(old.raw()).is_err());
-    patch.set(row, "status", format_args!("\"{status}\""));
-    if let Some(old) = foreign {
-        patch.set(row, "previous_status", old.raw());
-    }
-}
-
 fn shift_row(
     node: Node,
-    file: &File,
+    file: &SpanFile,
     mover: &Mover,
     quotes: &[&str],
     out: &mut Shifted,

@@ -3,15 +3,15 @@
 use super::region::{Extent, LineNames, Lines, Region};
 use super::{Answer, Request, Revisions, follow, uri};
 use crate::anchor::Status;
+use crate::formats::file::SpanFile;
 use crate::formats::json::patch::Patch;
 use crate::formats::json::{Node, Object, brief};
-use crate::formats::shift::File;
-use crate::formats::shift::native::{row_object, set_status, was_deleted};
+use crate::formats::row::{row_object, set_status, was_deleted};
 use crate::formats::{Error, ErrorKind, Format, Passage, Shifted};
 
 const NAMES: LineNames = ["line", "column", "end_line", "end_column"];
 
-pub(super) fn track(file: &File, revisions: &dyn Revisions) -> Result<Shifted, Error> {
+pub(super) fn track(file: &SpanFile, revisions: &dyn Revisions) -> Result<Shifted, Error> {
     let mut paths = uri::Paths::new(revisions);
     let mut rows = Vec::with_capacity(file.rows.len());
     for &node in &file.rows {
@@ -42,7 +42,7 @@ pub(super) fn track(file: &File, revisions: &dyn Revisions) -> Result<Shifted, E
 /// `None` for a row that an earlier run found deleted, whose position may mean nothing now.
 fn parse<'a>(
     node: Node<'a>,
-    file: &File,
+    file: &SpanFile,
     paths: &mut uri::Paths,
 ) -> Result<Option<Request<'a>>, Error> {
     let row = row_object(node)?;

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use spanshift_core::{ByteOffset, Span};
 
 use self::region::{Region, Source, Spot};
+use super::file::SpanFile;
 use super::json::Node;
-use super::shift::File;
 use super::text::decode_annotations;
 use super::{Error, ErrorKind, Format, Passage, ShiftOptions, Shifted};
 use crate::anchor::{Placement, Status};
@@ -53,7 +53,7 @@ pub(crate) fn track(
     options: &ShiftOptions,
 ) -> Result<Shifted, Error> {
     let text = decode_annotations(spans)?;
-    let file = File::parse(&text, options)?;
+    let file = SpanFile::parse(&text, options)?;
     match file.format {
         Format::Native => comments::track(&file, revisions),
         Format::Sarif => sarif::track(&file, revisions),
@@ -88,7 +88,7 @@ impl Answer {
         Self { status, path, spot: None, passages: None }
     }
 
-    fn record(&self, request: &Request, file: &File, out: &mut Shifted) {
+    fn record(&self, request: &Request, file: &SpanFile, out: &mut Shifted) {
         out.paths.extend([&request.path].into_iter().chain(&self.path).cloned());
         out.record(self.status, file.options.review, || {
             let [old, new] = self.passages.as_deref().cloned().unwrap_or_default();
@@ -100,7 +100,7 @@ impl Answer {
 /// Answers each request, aligning each file once and all of them in parallel.
 fn follow(
     requests: &[&Request],
-    file: &File,
+    file: &SpanFile,
     revisions: &dyn Revisions,
 ) -> Result<Vec<Answer>, Error> {
     let mut by_path = BTreeMap::<&str, Vec<usize>>::new();
@@ -126,7 +126,7 @@ fn follow(
 fn follow_in(
     path: &str,
     requests: &[&Request],
-    file: &File,
+    file: &SpanFile,
     revisions: &dyn Revisions,
 ) -> Result<Vec<Answer>, Error> {
     let renamed =

@@ -7,10 +7,10 @@ use spanshift_core::Unit;
 use super::region::{Extent, LineNames, Lines, Region, Spot};
 use super::{Answer, Request, Revisions, follow, uri};
 use crate::anchor::Status;
+use crate::formats::file::SpanFile;
 use crate::formats::json::patch::Patch;
 use crate::formats::json::{Node, Object, quoted};
-use crate::formats::shift::File;
-use crate::formats::shift::native::{set_status, was_deleted};
+use crate::formats::row::{set_status, was_deleted};
 use crate::formats::{Error, ErrorKind, Format, Shifted};
 
 const NAMES: LineNames = ["startLine", "startColumn", "endLine", "endColumn"];
@@ -38,7 +38,7 @@ struct Location<'a> {
 }
 
 struct Run<'a, 'p> {
-    file: &'a File<'a>,
+    file: &'a SpanFile<'a>,
     artifacts: Vec<Node<'a>>,
     bases: Option<Object<'a>>,
     unit: Unit,
@@ -48,7 +48,7 @@ struct Run<'a, 'p> {
 }
 
 pub(super) fn track<'a>(
-    file: &'a File<'a>,
+    file: &'a SpanFile<'a>,
     revisions: &'a dyn Revisions,
 ) -> Result<Shifted, Error> {
     let (mut paths, mut outside, mut results) =
@@ -93,7 +93,7 @@ pub(super) fn track<'a>(
     Ok(shifted)
 }
 
-fn runs<'a>(file: &File<'a>) -> Result<Vec<Object<'a>>, Error> {
+fn runs<'a>(file: &SpanFile<'a>) -> Result<Vec<Object<'a>>, Error> {
     let mut runs = Vec::new();
     for &node in &file.rows {
         let log = node.object().filter(|log| log.field("runs").is_some());
@@ -217,7 +217,7 @@ fn write_result(
     result: &Object,
     locations: &[Location],
     answers: &mut impl Iterator<Item = Answer>,
-    file: &File,
+    file: &SpanFile,
     out: &mut Shifted,
 ) {
     let mut main: Option<(&Request, Answer)> = None;

@@ -1,4 +1,4 @@
-//! The token lists of Prodigy and spaCy, and the indices into them.
+//! The token lists of Prodigy and spaCy.
 //!
 //! We do not have the user's tokenizer. Tokens that survive keep their bounds and their fields, new
 //! text is cut at Unicode word boundaries, and no token crosses an end of a span.
@@ -8,9 +8,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::document::{Rewrite, Stored, Survivor};
+use super::rewrite::{Rewrite, Survivor};
+use super::stored::Stored;
 use crate::anchor::Status;
-use crate::formats::Error;
+use crate::formats::error::Error;
 use crate::formats::json::patch::Patch;
 use crate::formats::json::{Node, Object, brief, quoted};
 
@@ -20,34 +21,33 @@ const PLAIN: [&str; 6] = ["text", "start", "end", "id", "ws", "disabled"];
 /// A token's bytes in the new text, and its index in the old list unless it is new.
 type Token = (Range<usize>, Option<usize>);
 
-pub(super) struct Renumbering {
+pub(crate) struct Renumbering {
     by_old_index: Vec<Option<usize>>,
     /// The new tokens of each span, by the address of its JSON.
     by_span: HashMap<usize, Range<usize>>,
 }
 
 impl Renumbering {
+    /// The new tokens of a span that survives.
+    pub(crate) fn of_span(&self, span: Node) -> Option<Range<usize>> {
+        self.by_span.get(&span.raw().as_ptr().addr()).cloned()
+    }
+
     /// The new index of an old token. If it is gone, the last token of its `span` stands for it.
-    pub(super) fn token(&self, old: usize, span: Option<Node>) -> Option<usize> {
-        let of_span = || self.by_span.get(&span?.raw().as_ptr().addr())?.clone().next_back();
+    pub(crate) fn token(&self, old: usize, span: Option<Node>) -> Option<usize> {
+        let of_span = || self.of_span(span?)?.next_back();
         self.by_old_index.get(old).copied().flatten().or_else(of_span)
     }
 }
 
-/// Rewrites the document's tokens, if it has any, and the token indices of its spans.
-pub(super) fn shift(
+/// Rewrites the document's tokens, if it has any.
+pub(crate) fn shift(
     rewrite: &mut Rewrite,
     spans: &[Survivor],
 ) -> Result<Option<Renumbering>, Error> {
     let fields = &rewrite.document.fields;
-    let list = fields.position("tokens").map(|index| fields.fields[index]);
-    let Some((key, list, items)) = list
-        .and_then(|(key, list)| Some((key, list, list.array()?)))
-        .filter(|list| !list.2.is_empty())
-    else {
-        remove_indices(rewrite, spans);
-        return Ok(None);
-    };
+    let tokens = fields.list("tokens").filter(|(_, items)| !items.is_empty());
+    let Some(((key, items), list)) = tokens.zip(fields.get("tokens")) else { return Ok(None) };
     let old: Vec<_> = items.iter().map(|&item| parse(item)).collect::<Result<_, _>>()?;
     let tokens = retokenize(rewrite, &old, spans)?;
 
@@ -72,10 +72,6 @@ pub(super) fn shift(
     for (span, bytes) in spans {
         let first = tokens.partition_point(|(token, _)| token.end <= bytes.start);
         let end = tokens.partition_point(|(token, _)| token.start < bytes.end);
-        if let Some(object) = &span.object {
-            rewrite.patch.update(object, "token_start", first);
-            rewrite.patch.update(object, "token_end", end.saturating_sub(1).max(first));
-        }
         by_span.insert(span.node.raw().as_ptr().addr(), first..end);
     }
     Ok(Some(Renumbering { by_old_index, by_span }))
@@ -88,16 +84,6 @@ fn parse(item: Node<'_>) -> Result<(Stored<'_>, Object<'_>), Error> {
             brief(item.raw())
         ))
     })
-}
-
-/// Indices into tokens that the file does not have cannot be renumbered. Prodigy fills them in.
-fn remove_indices(rewrite: &mut Rewrite, spans: &[Survivor]) {
-    for span in spans.iter().filter_map(|(span, _)| span.object.as_ref()) {
-        if span.get("token_start").or(span.get("token_end")).is_some() {
-            rewrite.patch.remove_fields(span, &["token_start", "token_end"]);
-            rewrite.out.note("stale token indices were removed where a document has no \"tokens\"");
-        }
-    }
 }
 
 fn retokenize(

@@ -1,0 +1,8 @@
+//! What the formats that embed their documents have in common.
+
+pub(super) mod rewrite;
+pub(super) mod stored;
+mod text;
+pub(super) mod tokens;
+
+pub(super) use text::{Document, as_embedded};
