@@ -3,12 +3,23 @@
 //! A matched token earns what it is worth, and a respelled one earns less. Each interruption costs,
 //! so a common word amid rewritten text stays unlinked. It costs less between lines or sentences,
 //! where people make their cuts.
+//!
+//! Between two links, `a red car stoped` became `the red bus stopped`. `red` earns 9 bits and
+//! `stoped` most of its 11, and each start or end of a match costs 2.5 bits or less:
+//!
+//! ```text
+//! a    red  car  stoped
+//!      ===       ~~~~~~~      kept, and respelled: both earn more than their cuts cost
+//! the  red  bus  stopped
+//! ```
+//!
+//! The weights were chosen together on the edits that the manual's accuracy table names.
 
 use std::ops::Range;
 
 use super::links::{Link, Pair};
 use super::spelling::{ALIKE, letters, likeness};
-use super::token::{Texts, Tokens};
+use super::token::{Break, Texts, Tokens};
 use super::words::{Bits, Kind, Token, Word};
 
 /// Which ends of the two stretches are known to correspond.
@@ -29,6 +40,22 @@ const FRESH_START: Bits = 20.0;
 /// Of two alignments that are as good, the one that replaces token for token wins by this much.
 const SUBSTITUTION: Bits = 0.05;
 
+/// What it costs to start or end a match between two single tokens.
+const HALF_CUT: Bits = 1.5;
+
+/// What each doubling of the pairs of tokens adds to that, as more of them are equal by chance.
+const HALF_CUT_GROWTH: Bits = 0.25;
+
+/// The share of a cut's cost that a blank line waives in each text. Weaker breaks waive less.
+const BREAK_DISCOUNT: f32 = 0.3;
+
+/// The most that a respelled word earns, as a share of the same word, so that an exact match wins.
+pub(super) const RESPELLED: f32 = 0.8;
+
+/// How alike words must be to count as split or joined. It is above [`ALIKE`], since any neighbour
+/// lends a few letters by chance.
+const JOINED_ALIKE: f32 = 0.85;
+
 /// The most tokens that one respelling joins or splits, as in `e - mail`.
 const MOST_JOINED: usize = 4;
 
@@ -42,9 +69,13 @@ struct Stretch {
     letters: Vec<Option<Vec<char>>>,
 }
 
+fn strength(level: Break) -> f32 {
+    f32::from(level as u8) / f32::from(Break::Paragraph as u8)
+}
+
 impl Stretch {
     fn new(texts: &Texts, side: &Tokens, range: Range<usize>, backward: bool) -> Self {
-        let strength = |at: usize| f32::from(side.breaks[at] as u8) / 6.0;
+        let strength = |at: usize| strength(side.breaks[at]);
         let mut breaks: Vec<_> = (range.start..=range.end).map(strength).collect();
         let mut tokens: Vec<_> = range.collect();
         if backward {
@@ -107,8 +138,7 @@ pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec
         texts,
         old: Stretch::new(texts, &texts.old, gap.old.clone(), backward),
         new: Stretch::new(texts, &texts.new, gap.new.clone(), backward),
-        // The more pairs of tokens there are, the more of them are equal by chance.
-        half_cut: 1.5 + 0.25 * ((gap.old.len() * gap.new.len()) as f32).log2(),
+        half_cut: HALF_CUT + HALF_CUT_GROWTH * ((gap.old.len() * gap.new.len()) as f32).log2(),
         steps: Vec::with_capacity((gap.old.len() + 1) * (gap.new.len() + 1)),
     };
     let end = table.fill(anchored);
@@ -122,7 +152,7 @@ pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec
 
 impl Table<'_> {
     fn cut(&self, i: usize, j: usize) -> Bits {
-        self.half_cut * (1.0 - 0.3 * (self.old.breaks[i] + self.new.breaks[j]))
+        self.half_cut * (1.0 - BREAK_DISCOUNT * (self.old.breaks[i] + self.new.breaks[j]))
     }
 
     /// What matching two tokens earns, if they can be matched.
@@ -140,7 +170,7 @@ impl Table<'_> {
         }
         let share =
             likeness(self.old.letters(&self.texts.old, i), self.new.letters(&self.texts.new, j));
-        (share >= ALIKE).then(|| 0.8 * share * share * a.bits.min(b.bits))
+        (share >= ALIKE).then(|| RESPELLED * share * share * a.bits.min(b.bits))
     }
 
     /// Fills in the steps, and returns where the best alignment ends.
@@ -162,7 +192,7 @@ impl Table<'_> {
             std::mem::swap(&mut above, &mut row);
         }
         let last = above[columns];
-        let is_fresh = self.old.breaks[0].min(self.new.breaks[0]) > 0.6;
+        let is_fresh = self.old.breaks[0].min(self.new.breaks[0]) >= strength(Break::Sentence);
         match best {
             _ if anchored == Anchored::Both => {
                 (rows, columns, last.matched >= last.gap - self.cut(rows, columns))
@@ -259,7 +289,7 @@ fn join_neighbours(texts: &Texts, gap: &Pair, links: &mut [Link]) {
                 .map(|wider| (share(&wider), wider))
                 .max_by(|a, b| a.0.total_cmp(&b.0));
             match wider {
-                Some((alike, wider)) if alike >= 0.85 && alike > share(at) => *at = wider,
+                Some((alike, wider)) if alike >= JOINED_ALIKE && alike > share(at) => *at = wider,
                 _ => break,
             }
         }

@@ -154,7 +154,7 @@ impl Quotes<'_> {
         let mut found = places.filter(is_free).take(MOST_RESPELLED).filter_map(around);
         let only = found.next().filter(|_| found.next().is_none())?;
         let fit = self.fit(&Pair { old: tokens.clone(), new: only.clone() });
-        (0.8 * self.texts.old_bits(tokens.clone()) + fit >= CONVINCING).then_some(only)
+        (local::RESPELLED * self.texts.old_bits(tokens.clone()) + fit >= CONVINCING).then_some(only)
     }
 
     fn concordances(&self) -> &[Concordance; 2] {

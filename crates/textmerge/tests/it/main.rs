@@ -1,6 +1,5 @@
 //! Integration tests of the library and the command, one module a topic.
 
-mod anchor;
 mod blame_command;
 mod blame_engine;
 mod document;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use textmerge::anchor::{Alignment, Status, Status::*, reanchor};
-use textmerge::spanshift_core::{ByteOffset, Span};
+use spanshift_core::anchor::{Alignment, Status, Status::*, reanchor};
+use spanshift_core::{ByteOffset, Span};
 use unicode_segmentation::UnicodeSegmentation;
 
 fn span(bytes: Range<usize>) -> Span<ByteOffset> {
