@@ -9,7 +9,8 @@ use super::store::Index;
 use super::{Error, History, Origin};
 use crate::diff::TextOptions;
 use crate::merge::{
-    Conflict, Lineage, MergeOptions, RenderOptions, Settings, base_label, inherit, virtual_base,
+    Conflict, Lineage, MergeOptions, RenderOptions, Resolution, Settings, base_label, inherit,
+    virtual_base,
 };
 
 /// The merge of two revisions, from [`History::merge`].
@@ -20,6 +21,8 @@ pub struct Merged<Id> {
     pub text: String,
     /// One entry for each set of markers, in order.
     pub conflicts: Vec<Conflict>,
+    /// One entry for each conflict that a rule settled, in order.
+    pub resolutions: Vec<Resolution>,
     /// The merge bases, sorted. If there are several, their merge served as the base.
     pub bases: Vec<Id>,
     /// For each line, what [`History::blame`] will say once the text is added with both revisions
@@ -60,7 +63,13 @@ impl<Id: Ord + Clone + Display> History<Id> {
         let origins = labels.into_iter().map(|label| Some(self.origin(label?))).collect();
         let mut bases = self.ids_of(&bases);
         bases.sort_unstable();
-        Ok(Merged { text, conflicts: merged.conflicts, bases, origins })
+        Ok(Merged {
+            text,
+            conflicts: merged.conflicts,
+            resolutions: merged.resolutions,
+            bases,
+            origins,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Rule;
 use crate::diff::{Hunk, Token};
 
 /// A stretch of the base that one side or both have changed, and what stands there on each side.
@@ -23,8 +24,8 @@ pub(super) enum Change {
     /// its `merge` style looks again.
     Converged,
     Conflict,
-    /// A conflict that was settled word by word, with the index of its text.
-    Words(u32),
+    /// A conflict that a rule settled, with the index of its text.
+    Settled(Rule, u32),
 }
 
 /// Groups hunks that overlap or touch in the base. Chunks are in order, and at least one

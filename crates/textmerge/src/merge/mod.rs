@@ -28,6 +28,7 @@ mod options;
 mod recursive;
 mod refine;
 mod render;
+mod rule;
 mod three_way;
 mod words;
 
@@ -35,7 +36,8 @@ pub use error::{Error, Input};
 pub(crate) use inherit::{Parent, inherit};
 pub use options::{Favor, MergeOptions, RenderOptions, Style};
 pub(crate) use recursive::{Lineage, Settings, base_label, virtual_base};
-pub use render::{Conflict, Rendered};
+pub use render::{Conflict, Rendered, Resolution};
+pub use rule::{Rule, Rules, UnknownRule};
 pub use three_way::{Excerpt, Merge, Region, RegionKind};
 
 /// The longest text that can be merged, in bytes: 1023 MiB, as in git.

@@ -1,13 +1,15 @@
 //! How to merge, and how to write the result.
 
-use super::Input;
+use super::{Input, Rule, Rules};
 use crate::diff::Algorithm;
 
 /// How changes are found and combined.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct MergeOptions {
     pub(crate) algorithm: Option<Algorithm>,
-    pub(crate) words: bool,
+    words: bool,
+    rules: Rules,
+    pub(crate) path: Option<Vec<u8>>,
 }
 
 impl MergeOptions {
@@ -35,6 +37,26 @@ impl MergeOptions {
     #[must_use]
     pub fn words(self, words: bool) -> Self {
         Self { words, ..self }
+    }
+
+    /// The rules to try on each conflict that the merge by lines leaves. There are none by default.
+    /// A clean merge is never changed, and [`Rendered::resolutions`](super::Rendered::resolutions)
+    /// says what each rule did.
+    #[must_use]
+    pub fn resolve(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// The file's name, which tells the rules its language. No file is read. In a repository, the
+    /// default is the path that is merged.
+    #[must_use]
+    pub fn path(self, path: impl Into<Vec<u8>>) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    /// All the rules that were asked for.
+    pub(super) fn rules(&self) -> Rules {
+        self.rules.iter().chain(self.words.then_some(Rule::Words)).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::{Error, Input, Merge, MergeOptions, RenderOptions, Rendered};
+use super::{Error, Input, Merge, MergeOptions, RenderOptions, Rendered, Rules};
 use crate::diff::Algorithm;
 
 /// One file through a history.
@@ -72,7 +72,7 @@ impl Settings {
     /// A base must not take sides or guess, since either would hide a conflict from the real merge.
     fn nested(&self, depth: usize, base_label: String) -> Self {
         let mut nested = self.clone().with_longer_markers(2 * depth);
-        nested.merge.words = false;
+        nested.merge = nested.merge.words(false).resolve(Rules::NONE);
         nested.render.favor = None;
         nested.render = (nested.render.label(Input::Base, base_label))
             .label(Input::Ours, "Temporary merge branch 1")

@@ -1,10 +1,11 @@
 //! Writing a merge out as text.
 
+use std::fmt;
 use std::ops::Range;
 
 use super::chunk::{Change, Chunk};
 use super::refine::refine;
-use super::{Favor, Input, Merge, RenderOptions, Style};
+use super::{Favor, Input, Merge, RenderOptions, Rule, Style};
 use crate::diff::{Lines, split_lines};
 
 /// A merged text.
@@ -15,6 +16,8 @@ pub struct Rendered {
     pub text: Vec<u8>,
     /// One entry for each set of markers, in order.
     pub conflicts: Vec<Conflict>,
+    /// One entry for each conflict that a rule settled, in order.
+    pub resolutions: Vec<Resolution>,
 }
 
 /// A conflict as it stands in a merged text. Lines count from 0.
@@ -32,13 +35,43 @@ pub struct Conflict {
     pub theirs: Range<u32>,
 }
 
+/// A conflict that a rule settled, as it stands in a merged text. Lines count from 0.
+///
+/// It displays for a person to review, with lines counted from 1: `lines 3-5 settled by words`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resolution {
+    /// The rule.
+    pub rule: Rule,
+    /// Its lines in the merged text. There are none if the rule deleted them all.
+    pub lines: Range<u32>,
+    /// The lines of the base that they replace.
+    pub base: Range<u32>,
+    /// What our version has there.
+    pub ours: Range<u32>,
+    /// What their version has there.
+    pub theirs: Range<u32>,
+}
+
+impl fmt::Display for Resolution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Range { start, end } = self.lines;
+        match end - start {
+            0 => write!(f, "deletion before line {}", start + 1),
+            1 => write!(f, "line {end}"),
+            _ => write!(f, "lines {}-{end}", start + 1),
+        }?;
+        write!(f, " settled by {}", self.rule)
+    }
+}
+
 impl Merge<'_> {
     /// Writes the merged text, byte for byte as `git merge-file` does.
     pub fn render(&self, options: &RenderOptions) -> Rendered {
         let (ours, theirs) = (&self.ours.lines(), &self.theirs.lines());
         let capacity = ours.offset(ours.len()).max(theirs.offset(theirs.len()));
-        let rendered =
-            Rendered { text: Vec::with_capacity(capacity + capacity / 8), conflicts: Vec::new() };
+        let text = Vec::with_capacity(capacity + capacity / 8);
+        let rendered = Rendered { text, conflicts: Vec::new(), resolutions: Vec::new() };
         let mut writer = Writer { merge: self, options, rendered, line: 0 };
         let mut written = 0;
         for chunk in refine(self, options) {
@@ -61,7 +94,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn chunk(&mut self, chunk: &Chunk) {
-        let Merge { ours, theirs, settled, .. } = self.merge;
+        let Merge { ours, theirs, .. } = self.merge;
         match (chunk.change, self.options.favor) {
             (Change::Conflict, None) => self.conflict(chunk),
             (Change::Conflict, Some(Favor::Union)) => {
@@ -73,7 +106,7 @@ impl Writer<'_> {
             }
             (Change::Ours | Change::Same | Change::Converged, _)
             | (Change::Conflict, Some(Favor::Ours)) => self.copy(&ours.lines(), chunk.ours.clone()),
-            (Change::Words(text), _) => self.write(&settled[text as usize]),
+            (Change::Settled(rule, text), _) => self.resolution(chunk, rule, text),
         }
     }
 
@@ -106,9 +139,13 @@ impl Writer<'_> {
         self.line += split_lines(&text[start..]).count() as u32;
     }
 
-    fn write(&mut self, text: &[u8]) {
+    fn resolution(&mut self, chunk: &Chunk, rule: Rule, text: u32) {
+        let Chunk { base, ours, theirs, .. } = chunk.clone();
+        let (start, text) = (self.line, &self.merge.settled[text as usize]);
         self.rendered.text.extend_from_slice(text);
         self.line += split_lines(text).count() as u32;
+        let lines = start..self.line;
+        self.rendered.resolutions.push(Resolution { rule, lines, base, ours, theirs });
     }
 
     fn copy(&mut self, from: &Lines, lines: Range<u32>) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::chunk::{Change, Chunk, combine};
 use super::error::check;
-use super::{Error, Input, MergeOptions, words};
+use super::{Error, Input, MergeOptions, Rule, words};
 use crate::diff::{Algorithm, Differ, Tokenized, Whitespace, tokenize};
 
 /// Three texts, aligned. Read it as [`regions`](Self::regions), or [`render`](Self::render) it.
@@ -18,7 +18,7 @@ pub struct Merge<'a> {
     pub(super) theirs: Tokenized<&'a [u8]>,
     pub(super) algorithm: Algorithm,
     pub(super) chunks: Vec<Chunk>,
-    /// The text of each [`Change::Words`].
+    /// The text of each [`Change::Settled`].
     pub(super) settled: Vec<Vec<u8>>,
 }
 
@@ -34,10 +34,12 @@ pub enum RegionKind {
     Theirs,
     /// Both sides changed it to the same lines.
     Both,
-    /// The sides changed different words of it, and [`MergeOptions::words`] combined them.
+    /// The sides changed different words of it, and [`Rule::Words`] combined them.
     Words,
     /// The sides changed it differently, or changed lines that touch.
     Conflict,
+    /// It was a conflict, and a [`Region::rule`] other than [`Rule::Words`] settled it.
+    Resolved,
 }
 
 /// A run of lines in one of the three texts.
@@ -64,6 +66,8 @@ pub struct Region<'a> {
     pub theirs: Excerpt<'a>,
     /// The merged bytes, or `None` for a conflict.
     pub merged: Option<&'a [u8]>,
+    /// The rule that settled it, if the merge by lines left a conflict here.
+    pub rule: Option<Rule>,
 }
 
 impl<'a> Merge<'a> {
@@ -89,7 +93,7 @@ impl<'a> Merge<'a> {
         let hunks = [&our_hunks, their_hunks];
         let chunks = combine(hunks, ours.tokens(), theirs.tokens());
         let mut merge = Self { base, ours, theirs, algorithm, chunks, settled: Vec::new() };
-        if options.words {
+        if options.rules().contains(Rule::Words) {
             words::settle_conflicts(&mut merge, hunks);
         }
         Ok(merge)
@@ -124,10 +128,15 @@ impl<'a> Merge<'a> {
             Some(Change::Ours) => (RegionKind::Ours, Some(ours.text)),
             Some(Change::Theirs) => (RegionKind::Theirs, Some(theirs.text)),
             Some(Change::Same | Change::Converged) => (RegionKind::Both, Some(ours.text)),
-            Some(Change::Words(text)) => (RegionKind::Words, Some(&*self.settled[text as usize])),
+            Some(Change::Settled(rule, text)) => {
+                let kind =
+                    if rule == Rule::Words { RegionKind::Words } else { RegionKind::Resolved };
+                (kind, Some(&*self.settled[text as usize]))
+            }
             Some(Change::Conflict) => (RegionKind::Conflict, None),
         };
-        Region { kind, base, ours, theirs, merged }
+        let rule = if let Some(Change::Settled(rule, _)) = change { Some(rule) } else { None };
+        Region { kind, base, ours, theirs, merged, rule }
     }
 }
 

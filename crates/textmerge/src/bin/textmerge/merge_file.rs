@@ -19,6 +19,7 @@ Exit status: the number of conflicts, at most 127; 128 or more for an error.
 Examples:
   textmerge merge-file mine.txt base.txt yours.txt
   textmerge merge-file -p --words --diff3 mine.md base.md yours.md
+  textmerge merge-file --resolve=all --path src/app.py ours.tmp base.tmp theirs.tmp
   textmerge merge-file -p --object-id :2:README.md :1:README.md :3:README.md";
 
 /// Merge two versions of a file into the first, as `git merge-file` does
@@ -51,6 +52,10 @@ pub(crate) struct Args {
     #[arg(long, hide = true, overrides_with = "object_id")]
     no_object_id: bool,
 
+    /// The file's real name, which gives its language for --resolve and --words [default: OURS]
+    #[arg(long, value_name = "NAME", overrides_with = "path")]
+    path: Option<OsString>,
+
     #[command(flatten)]
     flags: MergeFlags,
 }
@@ -73,7 +78,8 @@ fn merge(args: &Args, names: [&OsString; 3], render: &RenderOptions, globals: &G
         None => read_file(name),
     };
     let (ours, base, theirs) = (read(names[0])?, read(names[1])?, read(names[2])?);
-    let merge = Merge::new(&base, &ours, &theirs, &args.flags.merge_options())
+    let path = Vec::from_os_str_lossy(args.path.as_ref().unwrap_or(names[0]));
+    let merge = Merge::new(&base, &ours, &theirs, &args.flags.merge_options().path(&*path))
         .map_err(|error| refusal(&error, names))?;
     let merged = merge.render(render);
     match &repository {
@@ -86,6 +92,7 @@ fn merge(args: &Args, names: [&OsString; 3], render: &RenderOptions, globals: &G
             failure(format_args!("Could not write to {}: {error}", names[0].display()))
         })?,
     }
+    args.flags.report(&path, &merged.resolutions);
     Ok(conflict_status(merged.conflicts.len()))
 }
 

@@ -1,11 +1,12 @@
-//! The options that `merge-file` and `merge` share, which are `git merge-file`'s and `--words`.
+//! The options that `merge-file` and `merge` share, which are `git merge-file`'s and the rules.
 
 use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use bstr::ByteVec;
+use bstr::{ByteSlice, ByteVec};
 use textmerge::diff::Algorithm;
-use textmerge::merge::{Favor, Input, MergeOptions, RenderOptions, Style};
+use textmerge::merge::{Favor, Input, MergeOptions, RenderOptions, Resolution, Rules, Style};
 
 use crate::failure::Failure;
 
@@ -52,6 +53,17 @@ pub(crate) struct MergeFlags {
     #[arg(long, hide = true, overrides_with = "words")]
     no_words: bool,
 
+    /// Settle conflicts by rules that keep both sides' edits; with =all, also by those that guess
+    ///
+    /// RULES is all, default, or a list such as reformatted,words. Each settled conflict is named
+    /// on standard error.
+    #[arg(long, value_name = "RULES", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "default", overrides_with = "resolve")]
+    resolve: Option<Rules>,
+
+    #[arg(long, hide = true, overrides_with = "resolve")]
+    no_resolve: bool,
+
     /// Compare by myers, minimal, patience or histogram
     #[arg(long, value_name = "ALGORITHM")]
     diff_algorithm: Option<Algorithm>,
@@ -77,7 +89,8 @@ pub(crate) struct MergeFlags {
 
 impl MergeFlags {
     pub(crate) fn merge_options(&self) -> MergeOptions {
-        let options = MergeOptions::default().words(self.words);
+        let options =
+            MergeOptions::default().words(self.words).resolve(self.resolve.unwrap_or_default());
         self.diff_algorithm.into_iter().fold(options, MergeOptions::algorithm)
     }
 
@@ -101,10 +114,24 @@ impl MergeFlags {
         Ok(self.marker_size.into_iter().fold(options, RenderOptions::marker_size))
     }
 
+    /// Says which rule settled which lines, if `--resolve` was given.
+    pub(crate) fn report(&self, path: &[u8], resolutions: &[Resolution]) {
+        if self.resolve.is_some() && !self.quiet {
+            report_resolutions(path, resolutions);
+        }
+    }
+
     /// Drops the message of `failure` under `--quiet`.
     pub(crate) fn hush(&self, failure: Failure) -> Failure {
         if self.quiet { failure.silenced() } else { failure }
     }
+}
+
+/// Lists `resolutions` on standard error. If that is closed, the work still stands.
+pub(crate) fn report_resolutions(path: &[u8], resolutions: &[Resolution]) {
+    let path = path.to_str_lossy().replace(char::is_control, "?");
+    let mut stderr = BufWriter::new(io::stderr().lock());
+    _ = resolutions.iter().try_for_each(|resolution| writeln!(stderr, "{path}: {resolution}"));
 }
 
 /// The exit status that counts conflicts. Those from 128 up are left for errors.

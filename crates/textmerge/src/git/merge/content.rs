@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::MergeStatus;
 use super::policy::Driver;
 use crate::git::store::{Bytes, Mode};
-use crate::merge::{Conflict, Favor, Settings};
+use crate::merge::{Conflict, Favor, Resolution, Settings};
 
 /// A file or a symbolic link.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,11 +30,12 @@ pub(super) struct Combined {
     pub(super) version: Version,
     pub(super) status: MergeStatus,
     pub(super) conflicts: Vec<Conflict>,
+    pub(super) resolutions: Vec<Resolution>,
 }
 
 impl Combined {
     fn without_markers(version: Version, status: MergeStatus) -> Self {
-        Self { version, status, conflicts: Vec::new() }
+        Self { version, status, conflicts: Vec::new(), resolutions: Vec::new() }
     }
 }
 
@@ -74,7 +75,7 @@ fn combine_blobs(
             None => MergeStatus::AddAdd,
         };
         let version = Some(Blob { mode: mode.flatten().unwrap_or(ours.mode), text });
-        Combined { version, status, conflicts }
+        Combined { conflicts, ..Combined::without_markers(version, status) }
     };
     let base_text = base.as_ref().map(|base| &base.text);
     if let Some(Some(text)) = obvious(base_text, Some(&ours.text), Some(&theirs.text)) {
@@ -87,7 +88,10 @@ fn combine_blobs(
     let texts = [base_text.map_or(&[][..], |text| text), &ours.text, &theirs.text];
     let has_lines = driver != Driver::Binary && !ours.is_link();
     match (has_lines.then(|| settings.run(texts)), settings.render.favor) {
-        (Some(Ok(merged)), _) => finish(Arc::new(merged.text), merged.conflicts),
+        (Some(Ok(merged)), _) => Combined {
+            resolutions: merged.resolutions,
+            ..finish(Arc::new(merged.text), merged.conflicts)
+        },
         (_, Some(Favor::Ours)) => finish(ours.text.clone(), Vec::new()),
         (_, Some(Favor::Theirs)) => finish(theirs.text, Vec::new()),
         _ => Combined::without_markers(Some(ours), MergeStatus::Binary),

@@ -105,6 +105,7 @@ impl FileMerge<'_> {
             status,
             text: combined.version.map(content::Blob::into_text).unwrap_or_default(),
             conflicts: combined.conflicts,
+            resolutions: combined.resolutions,
             bases: bases.into_iter().rev().collect(),
             ours,
             theirs,

@@ -30,6 +30,7 @@ impl Policy {
         let mut attributes = Attributes::new(repository)?;
         let (mut options, mut render) = (options.clone(), render.clone());
         options.algorithm = options.algorithm.or(config.diff_algorithm()?);
+        options.path.get_or_insert_with(|| path.to_vec());
         render.style = render.style.or(config.conflict_style()?);
         if let Attribute::Value(size) = attributes.get(path, "conflict-marker-size")? {
             let size = str::from_utf8(&size).ok().and_then(|size| size.parse().ok());

@@ -9,7 +9,7 @@ use super::content::Blob;
 use super::locate::Place;
 use crate::diff::split_lines;
 use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
-use crate::merge::{Conflict, Parent, inherit};
+use crate::merge::{Conflict, Parent, Resolution, inherit};
 
 /// How the merge of a file ended. It displays as in the JSON of `textmerge merge`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -89,6 +89,8 @@ pub struct MergedFile {
     pub text: Vec<u8>,
     /// One entry for each set of markers, in order.
     pub conflicts: Vec<Conflict>,
+    /// One entry for each conflict that a rule settled, in order.
+    pub resolutions: Vec<Resolution>,
     /// The merge bases, newest first.
     pub bases: Vec<ObjectId>,
     /// The file on our side, unless that has none.

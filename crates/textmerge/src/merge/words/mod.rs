@@ -11,15 +11,15 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use self::split::Words;
-use super::Merge;
 use super::chunk::{Change, Chunk, combine};
+use super::{Merge, Rule};
 use crate::diff::{Algorithm, Differ, Hunk, Interner, Token, Whitespace};
 
 /// Lines that lose more of their words than this were rewritten, and count as one edit: the few
 /// words that they keep are there by chance.
 const REWRITTEN_PERCENT: usize = 70;
 
-/// Turns each conflict of `merge` that words can settle into a [`Change::Words`].
+/// Turns each conflict of `merge` that words can settle into a [`Change::Settled`].
 pub(super) fn settle_conflicts(merge: &mut Merge, line_hunks: [&[Hunk]; 2]) {
     let mut differ = Differ::default();
     for chunk in merge.chunks.iter_mut().filter(|chunk| chunk.change == Change::Conflict) {
@@ -32,7 +32,7 @@ pub(super) fn settle_conflicts(merge: &mut Merge, line_hunks: [&[Hunk]; 2]) {
         let edits = combine([&our_hunks, &their_hunks], &ours.tokens, &theirs.tokens);
         let attempt = Attempt { base, ours, theirs, edits };
         if attempt.is_safe() {
-            chunk.change = Change::Words(merge.settled.len() as u32);
+            chunk.change = Change::Settled(Rule::Words, merge.settled.len() as u32);
             merge.settled.push(attempt.text());
         }
     }

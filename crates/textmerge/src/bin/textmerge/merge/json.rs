@@ -8,6 +8,7 @@ use serde::ser::{SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use textmerge::formats::{Format, Shifted};
 use textmerge::git::{BlameHunk, MergeSide, MergedFile, ObjectId};
+use textmerge::merge;
 
 use super::spans::Carried;
 
@@ -33,6 +34,10 @@ pub(super) fn write(
         "conflicts",
         &merged.conflicts.iter().map(Conflict::new).collect::<Vec<_>>(),
     )?;
+    if !merged.resolutions.is_empty() {
+        let resolutions: Vec<_> = merged.resolutions.iter().map(Resolution::new).collect();
+        map.serialize_entry("resolutions", &resolutions)?;
+    }
     let origins = blame.iter().flat_map(|hunk| (0..hunk.lines).map(move |nth| Origin(hunk, nth)));
     map.serialize_entry("origins", &origins.collect::<Vec<_>>())?;
     for Carried { owner, shifted, .. } in carried {
@@ -110,10 +115,27 @@ struct Conflict {
 }
 
 impl Conflict {
-    fn new(conflict: &textmerge::merge::Conflict) -> Self {
-        let [merged, base, ours, theirs] =
-            [&conflict.lines, &conflict.base, &conflict.ours, &conflict.theirs].map(Run::new);
+    fn new(it: &merge::Conflict) -> Self {
+        Self::at([&it.lines, &it.base, &it.ours, &it.theirs])
+    }
+
+    fn at(lines: [&Range<u32>; 4]) -> Self {
+        let [merged, base, ours, theirs] = lines.map(Run::new);
         Self { merged, base, ours, theirs }
+    }
+}
+
+#[derive(Serialize)]
+struct Resolution {
+    rule: String,
+    #[serde(flatten)]
+    conflict: Conflict,
+}
+
+impl Resolution {
+    fn new(it: &merge::Resolution) -> Self {
+        let conflict = Conflict::at([&it.lines, &it.base, &it.ours, &it.theirs]);
+        Self { rule: it.rule.to_string(), conflict }
     }
 }
 

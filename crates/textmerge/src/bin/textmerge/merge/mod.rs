@@ -93,6 +93,7 @@ fn merge(globals: &Globals, args: &Args, render: &RenderOptions) -> Outcome {
     }
     out.flush()?;
     let mut notes = spans::save(&carried)?;
+    args.flags.report(&merged.path, &merged.resolutions);
     notes.extend(verdict(&merged, &path, [&ours, &theirs]));
     if !args.flags.quiet {
         // A closed standard error does not undo the work.

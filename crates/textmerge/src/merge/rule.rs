@@ -1,0 +1,115 @@
+//! The rules that settle conflicts, by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A way to settle a conflict that the merge by lines leaves. It displays as its name on the
+/// command line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// The sides changed different words.
+    Words,
+}
+
+impl Rule {
+    /// In the order in which they are tried.
+    const ALL: [Self; 1] = [Self::Words];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Words => "words",
+        }
+    }
+
+    const fn bit(self) -> u16 {
+        1 << self as u16
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A set of [`Rule`]s, for [`MergeOptions::resolve`](super::MergeOptions::resolve). The default is
+/// the empty set.
+///
+/// It is read and displayed as the value of `--resolve`: a list of rules with commas between them,
+/// in which `default`, `all` and `none` stand for the three constants.
+///
+/// ```
+/// use textmerge::merge::{Rule, Rules};
+///
+/// assert_eq!("all".parse(), Ok(Rules::ALL));
+/// assert_eq!("words".parse(), Ok(Rules::from_iter([Rule::Words])));
+/// assert!("union".parse::<Rules>().is_err());
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Rules(u16);
+
+impl Rules {
+    /// No rule, which leaves git's merge.
+    pub const NONE: Self = Self(0);
+    /// The rules that keep both sides' edits: plain `--resolve`.
+    pub const KEEPING: Self = Self(Rule::Words.bit());
+    /// Those, and the rules that guess what was meant: `--resolve=all`.
+    pub const ALL: Self = Self((1 << Rule::ALL.len()) - 1);
+
+    const GROUPS: [(&str, Self); 3] =
+        [("default", Self::KEEPING), ("all", Self::ALL), ("none", Self::NONE)];
+
+    /// Whether `rule` is one of these.
+    pub fn contains(self, rule: Rule) -> bool {
+        self.0 & rule.bit() != 0
+    }
+
+    /// The rules, in the order in which they are tried.
+    pub fn iter(self) -> impl Iterator<Item = Rule> {
+        Rule::ALL.into_iter().filter(move |&rule| self.contains(rule))
+    }
+}
+
+impl FromIterator<Rule> for Rules {
+    fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
+        Self(rules.into_iter().fold(0, |bits, rule| bits | rule.bit()))
+    }
+}
+
+impl FromStr for Rules {
+    type Err = UnknownRule;
+
+    fn from_str(list: &str) -> Result<Self, Self::Err> {
+        list.split(',').map(str::trim).try_fold(Self::NONE, |rules, name| {
+            let singles = Rule::ALL.map(|rule| (rule.name(), Self(rule.bit())));
+            let mut known = Self::GROUPS.into_iter().chain(singles);
+            let found = known.find(|(known, _)| name.eq_ignore_ascii_case(known));
+            let (_, more) = found.ok_or_else(|| UnknownRule(name.to_owned()))?;
+            Ok(Self(rules.0 | more.0))
+        })
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Self::GROUPS.into_iter().find(|(_, group)| group == self) {
+            Some((name, _)) => f.pad(name),
+            None => f.pad(&self.iter().map(Rule::name).collect::<Vec<_>>().join(",")),
+        }
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
+
+/// A name that is no [`Rule`]'s.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "unknown rule {0:?}; use all, default, none, or some of {rules}",
+    rules = Rule::ALL.map(Rule::name).join(",")
+)]
+pub struct UnknownRule(String);
