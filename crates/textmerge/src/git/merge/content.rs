@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::MergeStatus;
 use super::policy::Driver;
+use super::status::MergeStatus;
 use crate::git::store::{Bytes, Mode};
 use crate::merge::{Conflict, Favor, Resolution, Settings};
 

@@ -2,10 +2,10 @@
 
 use gix::prelude::ObjectIdExt;
 
-use super::MergeStatus;
 use super::content::{self, Blob, Version};
 use super::locate::{Place, Places, Trees};
 use super::policy::Policy;
+use super::status::MergeStatus;
 use crate::git::store::Mode;
 use crate::git::{Error, ObjectId};
 use crate::merge::{Lineage, Settings};

@@ -1,7 +1,7 @@
 //! Finding one file in the base and on both sides, under whatever names.
 
-use super::MergeStatus;
 use super::renames::Renames;
+use super::status::MergeStatus;
 use crate::git::store::{Entry, Mode, Reader};
 use crate::git::{Error, ObjectId, Repository};
 

@@ -9,8 +9,10 @@ mod locate;
 mod policy;
 mod renames;
 mod result;
+mod status;
 
-pub use result::{MergeSide, MergeStatus, MergedFile};
+pub use result::{MergeSide, MergedFile};
+pub use status::MergeStatus;
 
 use self::content::{Combined, Version};
 use self::lineage::FileLineage;

@@ -2,15 +2,14 @@
 //!
 //! Text that a file already had is never a candidate, so a deleted span cannot land on an old copy.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use foldhash::fast::FixedState;
 use spanshift_core::{ByteOffset, Span};
 
-use super::changes::{Changed, Changes};
+use super::lines::{hash, weight};
+use super::trees::{Changed, Trees};
 use crate::diff::{Lines, TextOptions, Whitespace, diff_texts, split_lines};
 use crate::formats::track::Version;
 use crate::git::Error;
@@ -46,20 +45,11 @@ pub(super) struct Joined {
     blocks: Vec<(Range<usize>, Arc<Version>, usize)>,
 }
 
-/// How many letters and digits `line` has, with a byte for a letter beyond ASCII.
-pub(super) fn weight(line: &[u8]) -> usize {
-    line.iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()).count()
-}
-
-pub(super) fn hash(line: &[u8]) -> u64 {
-    FixedState::default().hash_one(line.trim_ascii())
-}
-
 impl Arrivals {
-    pub(super) fn new(changes: &Changes) -> Result<Self, Error> {
+    pub(super) fn new(trees: &Trees, files: &[Changed]) -> Result<Self, Error> {
         let mut arrivals = Self { lines: Vec::new(), hunks: Vec::new() };
-        for (index, file) in changes.listing()?.files.iter().enumerate() {
-            let hunks = match arrivals.add(changes, index as u32, file) {
+        for (index, file) in files.iter().enumerate() {
+            let hunks = match arrivals.add(trees, index as u32, file) {
                 Err(Error::ObjectTooLarge { .. }) => Vec::new(),
                 hunks => hunks?,
             };
@@ -69,16 +59,11 @@ impl Arrivals {
         Ok(arrivals)
     }
 
-    fn add(
-        &mut self,
-        changes: &Changes,
-        index: u32,
-        file: &Changed,
-    ) -> Result<Vec<Range<u32>>, Error> {
+    fn add(&mut self, trees: &Trees, index: u32, file: &Changed) -> Result<Vec<Range<u32>>, Error> {
         if file.new.is_none_or(|new| file.old.is_some_and(|old| old.id == new.id)) {
             return Ok(Vec::new());
         }
-        let Some(new) = changes.new_contents(&file.path)?.filter(|new| !is_binary(new)) else {
+        let Some(new) = trees.new_contents(&file.path)?.filter(|new| !is_binary(new)) else {
             return Ok(Vec::new());
         };
         let lines = Lines::new(&new);
@@ -86,7 +71,7 @@ impl Arrivals {
             Some(old) => {
                 let options =
                     TextOptions { whitespace: Whitespace::Ignore, ..TextOptions::default() };
-                diff_texts(&changes.blob(old)?, &new, options)
+                diff_texts(&trees.blob(old)?, &new, options)
                     .into_iter()
                     .map(|hunk| hunk.new)
                     .collect()
@@ -121,20 +106,21 @@ impl Arrivals {
     /// `None` if no other file gained anything of `old`, the file that was at `path`.
     pub(super) fn gather(
         &self,
-        changes: &Changes,
+        trees: &Trees,
+        files: &[Changed],
         path: &[u8],
         old: &str,
         home: Option<&Version>,
     ) -> Result<Option<Joined>, Error> {
-        let (listing, home_text) = (changes.listing()?, home.map_or("", |home| &home.text));
+        let home_text = home.map_or("", |home| &home.text);
         let mut joined = Joined { text: home_text.to_owned(), blocks: Vec::new() };
         for traces in self.traces(old, home_text).chunk_by(|a, b| a.0 == b.0) {
             let file = traces[0].0 as usize;
-            let (blocks, other) = (self.blocks(traces), &listing.files[file].path);
+            let (blocks, other) = (self.blocks(traces), &files[file].path);
             if blocks.is_empty() || other == home.map_or(path, |home| &home.path) {
                 continue;
             }
-            let contents = changes.new_contents(other)?.unwrap_or_default();
+            let contents = trees.new_contents(other)?.unwrap_or_default();
             if let Ok(text) = String::from_utf8(Arc::unwrap_or_clone(contents)) {
                 joined.append(&Arc::new(Version { path: other.clone(), text }), &blocks);
             }

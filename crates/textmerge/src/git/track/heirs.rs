@@ -10,8 +10,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
-use super::arrivals::{hash, weight};
-use super::changes::{Changed, Changes};
+use super::lines::{hash, weight};
+use super::trees::{Changed, Trees};
 use crate::diff::split_lines;
 use crate::git::Error;
 use crate::git::store::{Bytes, Reader, RenameSources, file_name, is_binary};
@@ -25,8 +25,8 @@ const LEAST_FOR_NAMESAKE: f32 = 0.25;
 const NAMESAKE_BONUS: f32 = 0.25;
 
 /// Pairs of a deleted file and its heir, as indices into `files`. No file is in two pairs.
-pub(super) fn pair(changes: &Changes, files: &[Changed]) -> Result<Vec<(usize, usize)>, Error> {
-    let files = Files { changes, files };
+pub(super) fn pair(trees: &Trees, files: &[Changed]) -> Result<Vec<(usize, usize)>, Error> {
+    let files = Files { trees, files };
     let deleted = files.indices(|file| file.old.is_some() && file.new.is_none());
     let added = files.indices(|file| file.old.is_none() && file.new.is_some());
     let mut renames = files.renames(&deleted, &added)?;
@@ -52,7 +52,7 @@ struct Bid {
 }
 
 struct Files<'a> {
-    changes: &'a Changes<'a>,
+    trees: &'a Trees<'a>,
     files: &'a [Changed],
 }
 
@@ -62,9 +62,7 @@ impl Files<'_> {
     }
 
     fn new_text(&self, new: usize) -> Result<Bytes, Error> {
-        within_limit(
-            self.changes.new_contents(&self.files[new].path).map(Option::unwrap_or_default),
-        )
+        within_limit(self.trees.new_contents(&self.files[new].path).map(Option::unwrap_or_default))
     }
 
     /// For each deleted path, the new files that git takes for its renames.
@@ -77,7 +75,7 @@ impl Files<'_> {
         let sources = RenameSources::new(
             entries.filter_map(|file| Some((file.path.clone(), file.old?))).collect(),
         );
-        let (mut reader, mut renames) = (self.changes.reader(), HashMap::<_, Vec<_>>::default());
+        let (mut reader, mut renames) = (self.trees.reader(), HashMap::<_, Vec<_>>::default());
         for &new in added {
             let Changed { path, new: Some(entry), .. } = &self.files[new] else { continue };
             let text = |_: &mut Reader| self.new_text(new);
@@ -112,7 +110,7 @@ impl Files<'_> {
             bid(new, 1.0);
             return Ok(());
         }
-        let text = within_limit(self.changes.blob(*entry))?;
+        let text = within_limit(self.trees.blob(*entry))?;
         let mut candidates = renames.to_vec();
         if !is_binary(&text) {
             candidates.extend(most_alike(&name, names).filter(|new| !renames.contains(new)));

@@ -5,6 +5,8 @@
 mod arrivals;
 mod changes;
 mod heirs;
+mod lines;
+mod trees;
 mod work_tree;
 
 use std::fmt;
@@ -15,6 +17,7 @@ use bstr::ByteSlice;
 use spanshift_core::{ByteOffset, Span, TextIndex, TextOffset};
 
 use self::changes::Changes;
+use self::trees::Trees;
 use super::{ObjectId, Repository};
 use crate::anchor::{self, Alignment, Placement, Status};
 use crate::formats::track::{self, Destination, Revisions, Version};
@@ -62,7 +65,7 @@ impl<'r> Tracker<'r> {
         from: ObjectId,
         to: Option<ObjectId>,
     ) -> Result<Self, super::Error> {
-        Ok(Self { changes: Changes::new(repository, from, to)? })
+        Ok(Self { changes: Changes::new(Trees::new(repository, from, to)?) })
     }
 
     /// Moves a file of review comments, in native JSON Lines, or of SARIF results.
@@ -126,7 +129,7 @@ impl<'r> Tracker<'r> {
         if found.iter().all(|found| status(found) <= Status::Moved) {
             return Ok(());
         }
-        let Some(joined) = self.changes.arrivals()?.gather(&self.changes, path, old, home)? else {
+        let Some(joined) = self.changes.with_lost_lines(path, old, home)? else {
             return Ok(());
         };
         let alignment = Alignment::new(old, &joined.text)?;
@@ -169,26 +172,26 @@ fn text_of(bytes: &[u8], path: &[u8], revision: &str) -> Result<String, Error> {
 
 impl Revisions for Tracker<'_> {
     fn has(&self, path: &[u8]) -> Result<bool, Error> {
-        Ok(self.changes.old_entry(path)?.is_some())
+        Ok(self.changes.trees.old_entry(path)?.is_some())
     }
 
     fn old_text(&self, path: &[u8]) -> Result<String, Error> {
-        let entry = self.changes.old_entry(path)?.ok_or_else(|| {
+        let entry = self.changes.trees.old_entry(path)?.ok_or_else(|| {
             Error::new(
                 ErrorKind::Texts,
                 format_args!("the old revision has no file '{}'", path.as_bstr()),
             )
         })?;
-        text_of(&self.changes.blob(entry)?, path, "old")
+        text_of(&self.changes.trees.blob(entry)?, path, "old")
     }
 
     fn follow_file(&self, path: &[u8]) -> Result<Option<(Vec<u8>, bool)>, Error> {
         let Some((old, (new_path, new))) =
-            self.changes.old_entry(path)?.zip(self.changes.successor(path)?)
+            self.changes.trees.old_entry(path)?.zip(self.changes.successor(path)?)
         else {
             return Ok(None);
         };
-        Ok(Some((new_path, self.changes.blob(old)? != new)))
+        Ok(Some((new_path, self.changes.trees.blob(old)? != new)))
     }
 
     fn follow(

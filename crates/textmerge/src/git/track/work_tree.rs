@@ -8,7 +8,6 @@ use bstr::{ByteSlice, ByteVec};
 use gix::index::entry::{Flags, Mode as IndexMode};
 use gix::worktree::stack::state::ignore::Source;
 
-use super::changes::Changed;
 use crate::git::store::{Entry, Mode};
 use crate::git::{Error, ObjectId, Repository};
 use crate::io::read::read_text_file;
@@ -55,15 +54,18 @@ impl<'r> WorkTree<'r> {
         }
     }
 
-    /// The files that differ from `old`, which lists a tree.
-    pub(super) fn changes(&self, old: Vec<(Vec<u8>, Entry)>) -> Result<Vec<Changed>, Error> {
+    /// Visits the path and both entries of each file that differs from `old`, which lists a tree.
+    pub(super) fn diff(
+        &self,
+        old: Vec<(Vec<u8>, Entry)>,
+        mut visit: impl FnMut(&[u8], Option<Entry>, Option<Entry>),
+    ) -> Result<(), Error> {
         let mut paths: BTreeMap<_, _> =
             old.into_iter().map(|(path, entry)| (path, Some(entry))).collect();
         let staged = self.index.entries().iter().map(|entry| entry.path(&self.index).to_vec());
         staged.chain(self.unignored()?).for_each(|path| _ = paths.entry(path).or_default());
 
         let hash = self.repository.gix().object_hash();
-        let mut changes = Vec::new();
         for (path, old) in paths {
             // A file that cannot be read is no place for a span to go. Asked for by name, it fails.
             let Ok(contents) = self.read(&path) else { continue };
@@ -72,10 +74,10 @@ impl<'r> WorkTree<'r> {
             let id = id.transpose().map_err(|error| Error::other("cannot hash a file", error))?;
             let new = id.map(|id| Entry { mode: Mode::File, id: ObjectId(id) });
             if old.map(|old| old.id) != new.map(|new| new.id) {
-                changes.push(Changed { path, old, new });
+                visit(&path, old, new);
             }
         }
-        Ok(changes)
+        Ok(())
     }
 
     /// The files on disk that git does not ignore, outside nested repositories.
