@@ -1,10 +1,11 @@
 //! Commit graphs in JSON: `{"commit": ["parent", ...], ...}`.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use mergebase_core::Dag;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+use crate::io::decode::{Malformed, decode, line_after};
 
 /// Why a graph file was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,27 +42,13 @@ pub enum Error {
 ///
 /// If it is not such a file, has a cycle, or gives a commit two lists of parents.
 pub fn parse(bytes: &[u8]) -> Result<Dag<String>, Error> {
-    let text = decode(bytes)?;
+    let text = decode(bytes).map_err(|fault| match fault {
+        Malformed::Utf8(valid) => Error::Encoding { line: line_after(&bytes[..valid]) },
+        Malformed::Utf16 => Error::Syntax("it is neither UTF-8 nor UTF-16".to_owned()),
+    })?;
     let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
     let dag = json.deserialize_map(Commits).and_then(|dag| json.end().map(|()| dag));
     Ok(dag.map_err(|error| Error::Syntax(error.to_string()))??)
-}
-
-/// JSON starts with an ASCII character, so a zero byte beside it shows UTF-16 too.
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, _, ..] => u16::from_be_bytes,
-        _ => {
-            return str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| Error::Encoding {
-                line: 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count(),
-            });
-        }
-    };
-    let (pairs, rest) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect::<Result<_, _>>();
-    let text = text.ok().filter(|text: &String| rest.is_empty() && !text.contains('\0'));
-    text.map(Cow::Owned).ok_or_else(|| Error::Syntax("it is neither UTF-8 nor UTF-16".to_owned()))
 }
 
 struct Commits;

@@ -22,6 +22,7 @@ fn git() -> Command {
 fn algorithms() -> Vec<Algorithm> {
     let version = String::from_utf8(git().arg("version").output().unwrap().stdout).unwrap();
     let minor: u32 = version.split('.').nth(1).unwrap().parse().unwrap();
+    assert!(minor >= 56 || std::env::var_os("REQUIRE_REF_GIT").is_none(), "needs git 2.56");
     if minor >= 56 { Algorithm::ALL.to_vec() } else { vec![Algorithm::Myers, Algorithm::Patience] }
 }
 
@@ -44,6 +45,7 @@ fn hunks_of_git(folder: &Path, count: usize, options: TextOptions) -> Vec<Vec<Hu
         .args(["a", "b"])
         .output()
         .unwrap();
+    assert_eq!(output.status.code(), Some(1), "the folders differ: {output:?}");
     let mut files = vec![Vec::new(); count];
     let mut file = 0;
     for line in String::from_utf8_lossy(&output.stdout).lines() {

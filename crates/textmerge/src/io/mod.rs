@@ -1,6 +1,6 @@
 //! Reading, decoding and atomic writing, each written once.
 
 pub(crate) mod atomic;
+pub(crate) mod decode;
 pub(crate) mod read;
-#[cfg(feature = "git")]
 pub(crate) mod rows;

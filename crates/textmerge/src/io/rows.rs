@@ -1,60 +1,91 @@
 //! Rows of JSON, as people and their tools save them.
 
-use std::fmt;
+use serde::Deserialize;
 
-use rayon::prelude::*;
-use serde::de::{self, DeserializeOwned, Deserializer};
+use super::decode::line_after;
 
-/// A value, or the line where it starts, from 1, and why it cannot be read.
-pub(crate) type Row<T> = Result<T, (usize, String)>;
-
-/// Reads one value after another, with or without a byte order mark, on lines or in an array.
-/// After a value that cannot be read, reading goes on with the next line.
-pub(crate) fn rows<T: DeserializeOwned + Send>(bytes: &[u8]) -> Vec<Row<T>> {
-    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..]) {
-        return vec![Err((1, "the file is UTF-16; save it as UTF-8".to_owned()))];
-    }
-    let (mut line, mut pieces) = (1, Vec::new());
-    let mut rest = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    while !rest.is_empty() {
-        // Only an outermost object starts at the margin, so threads can start there.
-        let cut = rest.get(PIECE..).and_then(|later| memchr::memmem::find(later, b"}\n{"));
-        let (piece, later) = rest.split_at(cut.map_or(rest.len(), |cut| PIECE + cut + 2));
-        pieces.push((line, piece));
-        (line, rest) = (line + memchr::memchr_iter(b'\n', piece).count(), later);
-    }
-    match pieces[..] {
-        [(line, piece)] => read(piece, line).collect(),
-        _ => pieces.into_par_iter().flat_map_iter(|(line, piece)| read(piece, line)).collect(),
-    }
+/// A row that cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Broken {
+    /// From 1.
+    pub(crate) line: usize,
+    /// From 1, in bytes.
+    pub(crate) column: usize,
+    pub(crate) reason: String,
 }
 
-/// About how many bytes a thread reads at a time.
-const PIECE: usize = 1 << 18;
-
-fn read<T: DeserializeOwned>(bytes: &[u8], mut line: usize) -> impl Iterator<Item = Row<T>> {
-    let (mut rest, mut counted) = (bytes, 0);
+/// Reads one value after another, with any of the characters `between` around them. After a value
+/// that cannot be read, reading goes on with the next line.
+pub(crate) fn rows<'a, T: Deserialize<'a>>(
+    text: &'a str,
+    between: &[char],
+) -> impl Iterator<Item = Result<T, Broken>> {
+    let (mut rest, mut counted, mut line) = (text, 0, 1);
     std::iter::from_fn(move || {
-        rest = &rest[rest.iter().position(|byte| !b" \t\r\n[],".contains(byte))?..];
-        let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+        rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || between.contains(&c));
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter();
         let error = match values.next()? {
             Ok(value) => {
                 rest = &rest[values.byte_offset()..];
                 return Some(Ok(value));
             }
-            Err(error) => error.to_string(),
+            Err(error) => error,
         };
-        let at = bytes.len() - rest.len();
-        line += memchr::memchr_iter(b'\n', &bytes[std::mem::replace(&mut counted, at)..at]).count();
-        rest = &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..];
-        // serde_json counts lines from the start of the value.
-        let reason = error.rsplit_once(" at line ").map_or(&*error, |(reason, _)| reason);
-        Some(Err((line, reason.to_owned())))
+        let at = text.len() - rest.len();
+        line += line_after(&text.as_bytes()[std::mem::replace(&mut counted, at)..at]) - 1;
+        let (row, later) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
+        rest = later;
+        // A row that is cut short only fails on some later line, so it is asked by itself.
+        let row = row.trim_end();
+        let is_whole_row = row.starts_with('{') && !row.ends_with(['{', '[']);
+        let error = serde_json::from_str::<T>(row).err().filter(|_| is_whole_row).unwrap_or(error);
+        let message = error.to_string();
+        let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
+        let margin = at - text[..at].rfind('\n').map_or(0, |end| end + 1);
+        Some(Err(Broken {
+            line: line + error.line().saturating_sub(1),
+            column: error.column() + if error.line() == 1 { margin } else { 0 },
+            reason: reason.to_owned(),
+        }))
     })
 }
 
+/// The [`rows`] of a large file of objects, on lines or in an array, read on every core.
+#[cfg(feature = "git")]
+pub(crate) fn objects<T: serde::de::DeserializeOwned + Send>(text: &str) -> Vec<Result<T, Broken>> {
+    use rayon::prelude::*;
+
+    /// About how many bytes a thread reads at a time.
+    const PIECE: usize = 1 << 18;
+
+    let (mut rest, mut lines, mut pieces) = (text, 0, Vec::new());
+    while !rest.is_empty() {
+        // Only an outermost object starts at the margin, so threads can start there.
+        let later = rest.as_bytes().get(PIECE..);
+        let cut = later.and_then(|later| memchr::memmem::find(later, b"}\n{"));
+        let (piece, later) = rest.split_at(cut.map_or(rest.len(), |cut| PIECE + cut + 2));
+        pieces.push((lines, piece));
+        (lines, rest) = (lines + line_after(piece.as_bytes()) - 1, later);
+    }
+    let read = |(lines_before, piece)| {
+        let in_file = move |row: Broken| Broken { line: row.line + lines_before, ..row };
+        rows(piece, &['[', ',', ']']).map(move |row| row.map_err(in_file))
+    };
+    match pieces[..] {
+        [only] => read(only).collect(),
+        _ => pieces.into_par_iter().flat_map_iter(read).collect(),
+    }
+}
+
 /// Reads a count that may be written `3` or, as spreadsheets and data frames write it, `3.0`.
-pub(crate) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+#[cfg(feature = "git")]
+pub(crate) fn whole_number<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<u32, D::Error> {
+    use std::fmt;
+
+    use serde::de;
+
     struct Whole;
 
     impl de::Visitor<'_> for Whole {
@@ -78,7 +109,7 @@ pub(crate) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result
     deserializer.deserialize_u32(Whole)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "git"))]
 mod tests {
     use std::collections::BTreeMap;
 
@@ -92,8 +123,8 @@ mod tests {
             }
         };
         let text: String = (1..=70_000).map(row).collect();
-        let rows = super::rows::<BTreeMap<String, usize>>(text.as_bytes()).into_iter();
-        let lines = rows.map(|row| row.map(|fields| fields["n"]).map_err(|(line, _)| line));
+        let rows = super::objects::<BTreeMap<String, usize>>(&text).into_iter();
+        let lines = rows.map(|row| row.map(|fields| fields["n"]).map_err(|row| row.line));
         assert!(lines.eq((1..=70_000).map(|line| if line % 30_000 == 0 {
             Err(line)
         } else {

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use textmerge::git::Repository;
 
 use crate::support::{
-    Repo, assert_agrees, git_at_least, git_command, run, run_with_input, textmerge_command,
+    Repo, assert_exits_alike, git_at_least, git_command, run, run_with_input, textmerge_command,
 };
 
 const CRISS_CROSS: &str = "root x:root y:root a:x,y b:y,x island";
@@ -27,13 +27,20 @@ fn agree_on(repo: &Repo, queries: &[&str]) {
 
 #[test]
 fn modes_and_statuses_are_gits() {
-    let queries = "a b|b a|-a a b|--all b a|a b --all|-a --no-all a b|a a|a island|a island b|a|\
-        a nope|a a^{tree}|a b --|--oct -a a b x|--octopus a|--octopus|--octopus a island|\
-        --is-ancestor x a|--is-ancestor a x|--is-ancestor a a|--is-ancestor a|--is-ancestor a b x|\
-        --is-ancestor --all a b|--independent a a island root b|--independent --all a|\
-        --independent|--octopus --independent a b|--octopus --octopus a b|--fork-point|\
-        --fork-point a b x|--nope a b|--end-of-options a b|a 0123456789012345678901234567890123456789";
-    agree_on(&repo(CRISS_CROSS, &[]), &queries.split('|').collect::<Vec<_>>());
+    let repo = repo(CRISS_CROSS, &[]);
+    let answered = "a b|b a|-a a b|--all b a|a b --all|-a --no-all a b|a a|a island b|a b --|\
+        --oct -a a b x|--octopus a|--is-ancestor x a|--is-ancestor a a|\
+        --independent a a island root b|--octopus --octopus a b|--end-of-options a b";
+    let unrelated = "a island|--octopus|--octopus a island|--is-ancestor a x|--independent";
+    let fatal = "a nope|a a^{tree}|--is-ancestor a b x|--is-ancestor --all a b|\
+        --independent --all a|a 0123456789012345678901234567890123456789";
+    let misused = "a|--is-ancestor a|--octopus --independent a b|--fork-point|--fork-point a b x|\
+        --nope a b";
+    for (status, queries) in [(0, answered), (1, unrelated), (128, fatal), (129, misused)] {
+        for query in queries.split('|') {
+            repo.assert_fails_alike(&format!("merge-base {query}"), status);
+        }
+    }
 }
 
 /// Commits `c0`, `c1`, ... with criss-crosses, several roots, and dates that are skewed or tied.
@@ -141,8 +148,16 @@ fn fork_point_reads_the_reflog() {
         repo.git(&["tag", "new", "r"]);
         let found = repo.assert_agrees("merge-base --fork-point origin/up").success();
         assert_eq!(found.trim(), repo.id("old"));
-        for query in ["origin", "@{u}", "origin/up island", "r topic", "new", "nope", "r nope", "@"]
-        {
+        for query in [
+            "origin",
+            "@{u}",
+            "origin/up island=>1",
+            "r topic",
+            "new=>128",
+            "nope=>128",
+            "r nope=>128",
+            "@",
+        ] {
             agree_on(&repo, &[&format!("--fork-point {query}")]);
         }
     }
@@ -170,8 +185,9 @@ fn every_kind_of_repository() {
     }
 
     source.git(&["replace", "--graft", "x", "island"]);
+    let queries = [queries[0], "a^ b^=>1", queries[2], queries[3]];
     agree_on(&source, &queries);
-    source.assert_agrees("--no-replace-objects merge-base a island");
+    source.assert_agrees("--no-replace-objects merge-base a island=>1");
     source.write(".git/info/grafts", format!("{} {}\n", source.id("b"), source.id("root")));
     agree_on(&source, &queries);
 }
@@ -244,7 +260,8 @@ fn a_graph_file_needs_no_repository() {
     ask("- a a", r#"{"a": ["a"]}"#).assert_fails(128, r#"cycle: "a" -> "a""#);
     ask("nope.json a b", "").assert_fails(128, "cannot read 'nope.json'");
     ask("g.json --fork-point a b", "").assert_fails(129, "cannot be used with");
-    assert_agrees(folder.path(), &["merge-base", "a", "b"], b"").assert_fails(128, "not a git");
+    assert_exits_alike(folder.path(), &["merge-base", "a", "b"], b"", |_| 128)
+        .assert_fails(128, "not a git");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Repo, git_at_least, git_command, run};
+use crate::support::{Repo, assert_exits_alike, git_at_least, git_command, run};
 
 const STYLES: [&str; 6] = ["", "--diff3", "--zdiff3", "--ours", "--theirs", "--union"];
 
@@ -21,11 +21,21 @@ fn conflicting() -> Repo {
     files(text("a b c"), text("a B c"), text("a X c"))
 }
 
+/// Compares `merge-file -p`, whose status must be the number of conflicts that git prints.
+#[track_caller]
+fn assert_merge_agrees(repo: &Repo, arguments: &str) {
+    let args: Vec<_> =
+        ["merge-file", "-p"].into_iter().chain(arguments.split_whitespace()).collect();
+    let starts_conflict = |line: &&[u8]| line.starts_with(b"<<<");
+    let conflicts = |text: &[u8]| text.split(|&byte| byte == b'\n').filter(starts_conflict).count();
+    assert_exits_alike(repo.path(), &args, b"", |text| conflicts(text) as i32);
+}
+
 #[track_caller]
 fn assert_all_styles_agree(repo: &Repo) {
     for style in STYLES {
-        repo.assert_agrees(&format!("merge-file -p {style} ours base theirs"));
-        repo.assert_agrees(&format!("merge-file -p {style} theirs base ours"));
+        assert_merge_agrees(repo, &format!("{style} ours base theirs"));
+        assert_merge_agrees(repo, &format!("{style} theirs base ours"));
     }
 }
 
@@ -60,7 +70,7 @@ fn generated_merges_are_those_of_git() {
         let style = [STYLES[round % 3], STYLES[rng.usize(0..6)]].join(" ");
         let algorithm = rng.choice(algorithms).map(|name| format!("--diff-algorithm={name}"));
         let algorithm = algorithm.unwrap_or_default();
-        repo.assert_agrees(&format!("merge-file -p {style} {algorithm} ours base theirs"));
+        assert_merge_agrees(&repo, &format!("{style} {algorithm} ours base theirs"));
     }
 }
 
@@ -70,12 +80,10 @@ fn flags_are_read_as_git_reads_them() {
     let flags = [
         "-L one",
         "-L one -L -two -Lthree --diff3",
-        "-L 1 -L 2 -L 3 -L 4",
         "--marker-size=12",
         "--marker-size 0",
         "--marker-size -3",
         if git_at_least(2, 50) { "--marker-size=1k" } else { "--marker-size=1024" },
-        "--marker-size=x",
         "--marker-size=3 --no-marker-size",
         "--diff3 --zdiff3",
         "--zdiff3 --no-diff3",
@@ -83,19 +91,20 @@ fn flags_are_read_as_git_reads_them() {
         "--union --no-ours",
         "--un --std",
         "-qp",
-        "--diff-algorithm=bogus",
-        "--bogus",
         "--",
     ];
     for style in ["merge", "diff3"] {
         repo.config("merge.conflictStyle", style);
         for flags in flags {
-            repo.assert_agrees(&format!("merge-file -p {flags} ours base theirs"));
+            assert_merge_agrees(&repo, &format!("{flags} ours base theirs"));
         }
     }
-    repo.assert_agrees("merge-file ours base theirs -p");
-    repo.assert_agrees("merge-file -p ours base");
-    repo.assert_agrees("-c merge.conflictStyle=bogus merge-file -p ours base theirs");
+    for flags in ["-L 1 -L 2 -L 3 -L 4", "--marker-size=x", "--diff-algorithm=bogus", "--bogus"] {
+        repo.assert_fails_alike(&format!("merge-file -p {flags} ours base theirs"), 129);
+    }
+    repo.assert_fails_alike("merge-file ours base theirs -p", 1);
+    repo.assert_fails_alike("merge-file -p ours base", 129);
+    repo.assert_fails_alike("-c merge.conflictStyle=bogus merge-file -p ours base theirs", 128);
 }
 
 #[test]
@@ -103,18 +112,19 @@ fn the_status_counts_conflicts_up_to_127() {
     let side =
         |s: &str| -> String { (0..256).map(|i| text(&format!("{s}{i} a b c d{i}"))).collect() };
     let repo = files(side("base"), side("ours"), side("theirs"));
-    assert_eq!(repo.assert_agrees("merge-file -p ours base theirs").status, 127);
+    repo.assert_fails_alike("merge-file -p ours base theirs", 127);
 }
 
 #[test]
 fn bad_input_is_named_and_nothing_is_written() {
     let repo = conflicting();
     repo.write("early", "x".repeat(7999) + "\0\n").write("late", "x".repeat(8000) + "\0\n");
-    repo.assert_agrees("merge-file ours base early").assert_fails(255, "binary files: early");
-    repo.assert_agrees("merge-file ours absent theirs").assert_fails(255, "absent");
-    repo.assert_agrees("merge-file ours . theirs").assert_fails(255, "Could not read .");
-    assert_eq!(repo.assert_agrees("merge-file -q ours base early").stderr, "");
-    assert_eq!(repo.assert_agrees("merge-file -p late base base").status, 0);
+    repo.assert_fails_alike("merge-file ours base early", 255)
+        .assert_fails(255, "binary files: early");
+    repo.assert_fails_alike("merge-file ours absent theirs", 255).assert_fails(255, "absent");
+    repo.assert_fails_alike("merge-file ours . theirs", 255).assert_fails(255, "Could not read .");
+    assert_eq!(repo.assert_fails_alike("merge-file -q ours base early", 255).stderr, "");
+    repo.assert_agrees("merge-file -p late base base");
     let args = ["merge-file", "--marker-size=2000000000", "ours", "base", "theirs"];
     repo.textmerge(&args).assert_fails(129, "at most 65535");
     assert_eq!(fs::read_to_string(repo.path().join("ours")).unwrap(), text("a B c"));
@@ -194,9 +204,13 @@ fn blobs_are_merged_and_stored() {
     if git_at_least(2, 43) {
         let empty = repo.git(&["hash-object", "--stdin"]);
         let tree = repo.git(&["mktree"]);
-        for base in [ids[1], &empty, &tree, &"0".repeat(40), &"1".repeat(40), "nothing"] {
-            repo.assert_agrees(&format!("merge-file --object-id {} {base} {}", ids[0], ids[2]));
-            repo.assert_agrees(&format!("merge-file -p --object-id {} {base} {}", ids[0], ids[2]));
+        let (none, unknown) = ("0".repeat(40), "1".repeat(40));
+        let bases =
+            [(ids[1], 1), (&empty, 1), (&none, 1), (&tree, 128), (&unknown, 128), ("x", 255)];
+        for ((base, status), print) in bases.into_iter().flat_map(|base| [(base, ""), (base, "-p")])
+        {
+            let line = format!("merge-file {print} --object-id {} {base} {}", ids[0], ids[2]);
+            repo.assert_fails_alike(&line, status);
         }
     }
 }

@@ -100,5 +100,6 @@ fn an_unknown_extension_is_refused() {
     repo.graph("main").config("extensions.future", "on");
     repo.assert_agrees("merge-base main main").success();
     repo.config("core.repositoryFormatVersion", "1");
-    repo.assert_agrees("merge-base main main").assert_fails(128, "extension found: future");
+    repo.assert_fails_alike("merge-base main main", 128)
+        .assert_fails(128, "extension found: future");
 }

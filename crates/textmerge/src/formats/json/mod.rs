@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::text::line_after;
 use super::{Error, ErrorKind};
+use crate::io::rows::Broken;
 
 /// The deepest nesting of arrays and objects that is read.
 const MAX_DEPTH: usize = 128;
@@ -169,21 +170,15 @@ impl<'a> Object<'a> {
 }
 
 /// The values of a file, one after another, as JSON Lines has them.
-pub(crate) fn values(file: &str) -> Result<Vec<Node<'_>>, Error> {
-    let mut stream = serde_json::Deserializer::from_str(file).into_iter::<Node>();
-    let mut values = Vec::new();
-    loop {
-        let start = stream.byte_offset();
-        match stream.next() {
-            None => return Ok(values),
-            Some(Err(error)) => return Err(broken(file, start, &error)),
-            Some(Ok(node)) if is_too_deep(node.0) => {
-                let message = format!("JSON is nested deeper than the limit of {MAX_DEPTH}");
-                return Err(Error::new(ErrorKind::Unsupported, message).on_line(node.line_in(file)));
-            }
-            Some(Ok(node)) => values.push(node),
+pub(crate) fn values<'a>(file: &'a str) -> Result<Vec<Node<'a>>, Error> {
+    let check = |row: Result<Node<'a>, Broken>| match row {
+        Ok(node) if is_too_deep(node.0) => {
+            let message = format!("JSON is nested deeper than the limit of {MAX_DEPTH}");
+            Err(Error::new(ErrorKind::Unsupported, message).on_line(node.line_in(file)))
         }
-    }
+        row => row.map_err(|row| broken(file, row)),
+    };
+    crate::io::rows::rows(file, &[]).map(check).collect()
 }
 
 /// The rows of a file: its values, or the items of the one array that stands for them.
@@ -195,22 +190,10 @@ pub(crate) fn rows(file: &str) -> Result<Vec<Node<'_>>, Error> {
     Ok(only.array().filter(|items| !is_row(items)).unwrap_or(values))
 }
 
-fn broken(file: &str, after: usize, error: &serde_json::Error) -> Error {
-    let rest = file[after..].trim_start();
-    let row = rest.lines().next().unwrap_or_default().trim_end();
-    // A row that is cut short only fails to parse on some later line.
-    let is_row = row.starts_with('{') && !row.ends_with(['{', '[']);
-    let own = serde_json::from_str::<Node>(row).err().filter(|_| is_row);
-    let line = match own {
-        Some(_) => line_after(&file.as_bytes()[..file.len() - rest.len()]),
-        None => error.line(),
-    };
-    let error = own.as_ref().unwrap_or(error);
-    let message = error.to_string();
-    let what = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
-    let text = file.lines().nth(line.saturating_sub(1)).unwrap_or_default();
-    let near = brief(&text[text.floor_char_boundary(error.column().saturating_sub(20))..]);
-    Error::syntax(format_args!("broken JSON: {what} at column {}, near '{near}'", error.column()))
+fn broken(file: &str, Broken { line, column, reason }: Broken) -> Error {
+    let text = file.lines().nth(line - 1).unwrap_or_default();
+    let near = brief(&text[text.floor_char_boundary(column.saturating_sub(20))..]);
+    Error::syntax(format_args!("broken JSON: {reason} at column {column}, near '{near}'"))
         .on_line(line)
 }
 

@@ -14,7 +14,11 @@ fn ranges_and_dates_make_boundaries() {
     let repo = growing();
     let ranges = ["c2..c4", "c2..", "..c3", "^c2", "c3^!", "c3^@", "c3^-", "c2...c4", "c2..c2"];
     agree_on_each(&repo, "blame -p {} -- f", ranges);
-    agree_on_each(&repo, "blame -p --reverse {} -- f", ["c1..c4", "c1", "^c2", "c2 c3", ""]);
+    agree_on_each(
+        &repo,
+        "blame -p --reverse {} -- f",
+        ["c1..c4", "c1", "^c2", "c2 c3=>128", "=>128"],
+    );
     let limits = ["--since=@{}", "--after {}", "--max-age={}", "--until={}"];
     let limits = limits.map(|limit| limit.replace("{}", &(EPOCH + 2500).to_string()));
     agree_on_each(&repo, "blame -p {} HEAD -- f", limits.iter().map(String::as_str));
@@ -33,14 +37,15 @@ fn an_age_is_seconds_however_small() {
 fn a_final_slash_names_no_file() {
     let repo = growing();
     for arguments in ["f/", "f/.", "HEAD f/", "--contents f f/"] {
-        repo.assert_agrees(&format!("blame {arguments}")).assert_fails(128, "no such path");
+        repo.assert_fails_alike(&format!("blame {arguments}"), 128)
+            .assert_fails(128, "no such path");
     }
 }
 
 #[test]
 fn a_failed_search_outranks_bad_syntax_after_it() {
-    let ranges = ["/nope/,x", "/top/,x", ":nope:x", ":top:x", "::x", "0x", "99,x"];
-    agree_on_each(&growing(), "blame -L{} f", ranges);
+    let ranges = "/nope/,x=>128 /top/,x=>129 :nope:x=>128 :top:x=>129 ::x=>129 0x=>128 99,x=>129";
+    agree_on_each(&growing(), "blame -L{} f", ranges.split(' '));
 }
 
 #[test]
@@ -68,8 +73,8 @@ fn long_options_can_be_cut_short_and_undone() {
         "--date short --date=raw",
         "--date=short --relative-date --date=unix",
         "--no-merges --no-ext-diff --histogram --follow",
-        "--root=yes",
-        "--abbrev=x",
+        "--root=yes=>129",
+        "--abbrev=x=>129",
     ];
     let repo = growing();
     agree_on_each(&repo, "blame -l {} HEAD -- f", spellings);
@@ -107,7 +112,7 @@ fn the_last_choice_of_algorithm_wins_over_the_setting() {
     assert_eq!(origins(&repo, "--diff-algorithm=patience --minimal f"), myers);
     assert_eq!(origins(&repo, "--minimal --diff-algorithm patience f"), patience);
     if git_at_least(2, 56) {
-        agree_on_each(&repo, "blame -p {} f", ["", "--no-minimal", "--diff-algorithm=bogus"]);
+        agree_on_each(&repo, "blame -p {} f", ["", "--no-minimal", "--diff-algorithm=bogus=>129"]);
     }
 }
 
@@ -128,7 +133,7 @@ fn the_indent_heuristic_follows_its_setting() {
 fn a_file_of_parents_replaces_history() {
     let repo = growing();
     repo.write("grafts", format!("# note\n{} {}\n", repo.id("c4"), repo.id("c1")));
-    agree_on_each(&repo, "blame -p -S {} HEAD -- f", ["grafts", "absent"]);
+    agree_on_each(&repo, "blame -p -S {} HEAD -- f", ["grafts", "absent=>128"]);
 }
 
 #[test]
@@ -150,15 +155,19 @@ fn messages_are_the_ones_that_clients_match() {
             "fatal: --contents and --reverse do not blend well.\n",
         ),
     ] {
-        assert_eq!(repo.assert_agrees(line).stderr, message);
+        assert_eq!(repo.assert_fails_alike(line, 128).stderr, message);
     }
-    agree_on_each(&repo, "blame {}", ["", "-- f f f", "HEAD --", "--progress -p f", "../f", "-L"]);
+    agree_on_each(
+        &repo,
+        "blame {}",
+        "=>129,-- f f f=>129,HEAD --=>129,--progress -p f=>128,../f=>128,-L=>129".split(','),
+    );
 
-    repo.assert_agrees("-C .git blame f").assert_fails(128, "must be run in a work tree");
+    repo.assert_fails_alike("-C .git blame f", 128).assert_fails(128, "must be run in a work tree");
 
     let unborn = Repo::new();
     unborn.write("f", "x\n").git(&["add", "f"]);
-    assert_eq!(unborn.assert_agrees("blame f").stderr, "fatal: no such ref: HEAD\n");
+    assert_eq!(unborn.assert_fails_alike("blame f", 128).stderr, "fatal: no such ref: HEAD\n");
 }
 
 #[test]
@@ -179,7 +188,7 @@ fn paths_start_from_the_directory_and_other_files_from_the_top() {
         "f",
         "../top",
         "./../sub//f",
-        "sub/f",
+        "sub/f=>128",
         "--ignore-revs-file revs f",
         "--contents sub/buffer f",
     ];
@@ -192,6 +201,10 @@ fn paths_start_from_the_directory_and_other_files_from_the_top() {
 fn a_bare_repository_starts_from_head() {
     let mut repo = Repo::init(&["--bare"]);
     repo.commit("main", "", &[("f", "x\n"), (".mailmap", "Proper <ada@example.com>\n")]);
-    agree_on_each(&repo, "blame -p {}", ["f", "main", "main f", "^main f", "absent"]);
+    agree_on_each(
+        &repo,
+        "blame -p {}",
+        ["f", "main=>128", "main f", "^main f=>128", "absent=>128"],
+    );
     assert!(output(&repo, "blame f").contains("(Proper "));
 }

@@ -13,7 +13,15 @@ fn unsaved_staged_and_moved_files() {
     repo.write("staged", "s\n").git(&["add", "staged"]);
     repo.write("f", lines("a dirty b")).write("buffer", lines("b typed"));
     fs::remove_file(repo.path().join("gone")).unwrap();
-    let files = ["f", "moved", "staged", "gone", "buffer", "--contents buffer f", "--contents x f"];
+    let files = [
+        "f",
+        "moved",
+        "staged",
+        "gone=>128",
+        "buffer=>128",
+        "--contents buffer f",
+        "--contents x f=>128",
+    ];
     agree_on_each(&repo, "blame -slf {}", files);
     assert!(
         output(&repo, "blame -p f")
@@ -87,7 +95,7 @@ fn only_a_regular_file_is_read() {
     let repo = growing();
     repo.write("folder/x", "");
     for file in ["folder"].into_iter().chain(cfg!(unix).then_some("/dev/null")) {
-        let ended = repo.assert_agrees(&format!("blame --contents {file} f"));
+        let ended = repo.assert_fails_alike(&format!("blame --contents {file} f"), 128);
         ended.assert_fails(128, &format!("fatal: unsupported file type {file}"));
     }
 }

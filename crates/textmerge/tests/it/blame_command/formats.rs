@@ -31,7 +31,7 @@ fn marks_widen_the_column_of_names() {
     if git_at_least(2, 56) {
         let flags = ["", "--abbrev", "--abbrev=0", "--abbrev=39", "--abbrev=99", "--no-abbrev"];
         agree_on_each(&repo, "blame {} f", flags);
-        agree_on_each(&repo, "-c core.abbrev={} blame f", ["12", "auto", "no", "3"]);
+        agree_on_each(&repo, "-c core.abbrev={} blame f", ["12", "auto", "no", "3=>128"]);
     }
 }
 
@@ -75,7 +75,7 @@ fn porcelain_quotes_awkward_paths() {
     for (path, quote) in paths.into_iter().flat_map(|path| [(path, true), (path, false)]) {
         let setting = format!("core.quotePath={quote}");
         let args = ["-c", &setting, "blame", "-p", "c1", "--", path];
-        assert_eq!(crate::support::assert_agrees(repo.path(), &args, b"").status, 0);
+        crate::support::assert_agrees(repo.path(), &args, b"");
     }
 }
 
@@ -102,7 +102,10 @@ fn colours_are_gits() {
     agree_on_each(&repo, "blame -l {} c1 f", flags);
     let colorings = ["repeatedLines", "highlightRecent", "none"];
     agree_on_each(&repo, "-c blame.coloring={} blame -l c1 f", colorings);
-    repo.assert_agrees("-c color.blame.highlightRecent=red,yesterday blame --color-by-age f");
+    repo.assert_fails_alike(
+        "-c color.blame.highlightRecent=red,yesterday blame --color-by-age f",
+        128,
+    );
 }
 
 #[test]

@@ -21,10 +21,10 @@ fn lists_of_commits_are_read_as_git_reads_them() {
     repo.write("tagged", repo.git(&["rev-parse", "formatted"]))
         .write("short", &repo.id("c3")[..10]);
     agree_in_every_format(&repo, "--ignore-rev formatted f");
-    let files = ["revs", "tagged", "short", "absent", "revs --ignore-revs-file="];
+    let files = ["revs", "tagged", "short=>128", "absent=>128", "revs --ignore-revs-file="];
     agree_on_each(&repo, "blame -p --ignore-revs-file {} f", files);
     repo.config("blame.ignoreRevsFile", "absent");
-    let flags = ["", "--no-ignore-revs-file", "--no-ignore-revs-file --ignore-revs-file revs"];
+    let flags = ["=>128", "--no-ignore-revs-file", "--no-ignore-revs-file --ignore-revs-file revs"];
     agree_on_each(&repo, "blame -p {} f", flags);
     repo.config("blame.ignoreRevsFile", ":(optional)absent");
     assert_eq!(origins(&repo, "f"), [3; 7]);

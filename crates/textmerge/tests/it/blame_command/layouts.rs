@@ -71,7 +71,7 @@ fn worktrees_and_clones() {
     for folder in [".", "linked", "borrowing", "bare", "shallow", "module"] {
         agree_in(&repo, folder);
     }
-    agree_on_each(&repo, "blame {}", ["module", "module/f", "HEAD module/f"]);
+    agree_on_each(&repo, "blame {}=>128", ["module", "module/f", "HEAD module/f"]);
 }
 
 #[test]
@@ -114,6 +114,15 @@ fn blame_tree_takes_blames_options() {
 
 #[test]
 fn an_empty_file_has_no_lines_to_select() {
-    let options = ["-p", "--incremental", "-L1", "-L,1", "-L,", "-L/^/", "-L:x", "--reverse c1.."];
+    let options = [
+        "-p",
+        "--incremental",
+        "-L1=>128",
+        "-L,1=>128",
+        "-L,",
+        "-L/^/=>128",
+        "-L:x=>128",
+        "--reverse c1..",
+    ];
     agree_on_each(&history(&[]), "blame {} nil", options);
 }

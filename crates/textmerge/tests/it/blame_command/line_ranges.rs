@@ -1,7 +1,7 @@
 //! Every form of `-L`.
 
 use super::agree_on_each;
-use crate::support::{Repo, assert_agrees, git_at_least};
+use crate::support::{Repo, assert_exits_alike, git_at_least};
 
 const SOURCE: &str = "int one(void)\n{\n\treturn 1;\n}\n\nint two(void)\n{\n\treturn a+b/2;\n}\n\
     \nlabel:\nint end[*];\n";
@@ -14,22 +14,31 @@ fn source() -> Repo {
 
 #[test]
 fn numbers_and_offsets() {
-    let forms = "3 3, ,3 , 3,3 3,8 8,3 3,+2 8,-3 2,-9 3,99 99,3 12 13 0 -1 +2 3,+0 ,0 ,+1 ,+3 \
-        ,-2 x 3,x 3,4,5 ^3 99999999999999999999 1,99999999999999999999";
+    let forms =
+        "3 3, ,3 , 3,3 3,8 8,3 3,+2 8,-3 2,-9 3,99 99,3 12 +2 ,+1 ,+3 ,-2 1,99999999999999999999";
     agree_on_each(&source(), "blame -p -L {} f", forms.split(' '));
-    for range in ["-L 2,3", "-L2, 3", "-L2 ,3"] {
-        assert_agrees(source().path(), &["blame", "-p", range, "f"], b"");
+    let outside = "13 0 -1 3,+0 ,0 99999999999999999999";
+    agree_on_each(&source(), "blame -p -L {} f=>128", outside.split(' '));
+    agree_on_each(&source(), "blame -p -L {} f=>129", ["x", "3,x", "3,4,5", "^3"]);
+    for (range, status) in [("-L 2,3", 0), ("-L2, 3", 0), ("-L2 ,3", 129)] {
+        assert_exits_alike(source().path(), &["blame", "-p", range, "f"], b"", |_| status);
     }
     let mut empty = Repo::new();
-    agree_on_each(empty.chain(&[""]), "blame -p -L {} f", [",", "1", ",1", "/^/", ":x"]);
+    agree_on_each(
+        empty.chain(&[""]),
+        "blame -p -L {} f",
+        [",", "1=>128", ",1=>128", "/^/=>128", ":x=>128"],
+    );
 }
 
 #[test]
 fn patterns_are_posix_basic() {
-    let patterns = r"two ^} ^$ r.*[0-9]; o\(n\)e on+e a+b on\+e tw\?o label\|two b\/2 \<end\> \bend
-        [[:upper:][:digit:]]; [^a-z]\{3\}$ [^a-z]\{,1\}[]] \[\*] *] ^*x \(i\).*\1 \(.\)\(.\).*\2\1
-        \w\W\s \(^}\) e$\|x \( \) [a [z-a] a\{2 \1 [[:odd:]] absent";
+    let patterns = r"two ^} ^$ r.*[0-9]; o\(n\)e a+b on\+e tw\?o label\|two b\/2 \<end\> \bend
+        [[:upper:][:digit:]]; [^a-z]\{3\}$ [^a-z]\{,1\}[]] \[\*] *] \(i\).*\1 \w\W\s \(^}\)";
     agree_on_each(&source(), "blame -p -L /{}/,+1 f", patterns.split_whitespace());
+    let absent_or_broken =
+        r"on+e ^*x \(.\)\(.\).*\2\1 e$\|x absent \( \) [a [z-a] a\{2 \1 [[:odd:]]";
+    agree_on_each(&source(), "blame -p -L /{}/,+1 f=>128", absent_or_broken.split(' '));
 }
 
 #[test]
@@ -41,8 +50,8 @@ fn a_pattern_is_looked_for_after_the_range_before() {
         "-L7,9 -L1,2 -L2,4",
         "-L4,4 -L/return/,+1",
         "-L4,4 -L^/return/,+1",
-        "-L1 -L/int/",
-        "-L:two -L:one",
+        "-L1 -L/int/=>128",
+        "-L:two -L:one=>128",
         "-L:two -L^:one",
     ];
     agree_on_each(&source(), "blame -p {} f", ranges);
@@ -51,15 +60,20 @@ fn a_pattern_is_looked_for_after_the_range_before() {
 #[test]
 fn functions_follow_the_diff_driver() {
     let repo = source();
-    let names = ["one", "t.o", "end", "return", "label", "absent", "", "one:b"];
-    agree_on_each(&repo, "blame -p -L :{} f", names);
+    let agree = |found: &str, absent: &str| {
+        agree_on_each(&repo, "blame -p -L :{} f", found.split(' '));
+        agree_on_each(&repo, "blame -p -L :{} f=>128", absent.split(' '));
+    };
+    agree("one t.o end label", "return absent");
+    agree_on_each(&repo, "blame -p -L :{} f=>129", ["", "one:b"]);
     repo.write(".gitattributes", "f diff=cpp\n");
-    agree_on_each(&repo, "blame -p -L :{} f", names);
-    for (key, pattern) in [("funcname", r"^\(int o\|label\)"), ("xfuncname", "!two\n^(int|\t)")] {
-        repo.write(".gitattributes", format!("f diff={key}\n"));
-        repo.config(&format!("diff.{key}.{key}"), pattern);
-        agree_on_each(&repo, "blame -p -L :{} f", names);
-    }
+    agree("one t.o end", "return label");
+    repo.write(".gitattributes", "f diff=basic\n")
+        .config("diff.basic.funcname", r"^\(int o\|label\)");
+    agree("one label", "two end");
+    repo.write(".gitattributes", "f diff=extended\n")
+        .config("diff.extended.xfuncname", "!two\n^(int|\t)");
+    agree("one return end", "two label");
 }
 
 /// Lines that some drivers take for headings and others do not.
@@ -95,7 +109,10 @@ fn built_in_drivers_take_gits_lines_for_headings() {
         repo.write(".gitattributes", format!("f diff={driver}\n"));
         // Each further range takes the next function, so the ends of all of them show.
         let mut args = vec!["blame", "-sl", "f", "-L:."];
-        while assert_agrees(repo.path(), &args, b"").status == 0 && driver != "unknown" {
+        let past_the_last = |blame: &[u8]| if blame.is_empty() { 128 } else { 0 };
+        while assert_exits_alike(repo.path(), &args, b"", past_the_last).status == 0
+            && driver != "unknown"
+        {
             args.extend(std::iter::repeat_n("-L:.", 1 + args.len() / 8));
         }
     }
@@ -105,5 +122,9 @@ fn built_in_drivers_take_gits_lines_for_headings() {
 fn a_search_ends_at_a_nul() {
     let mut repo = Repo::new();
     repo.chain(&["one\n\0\ntwo\nthree\n"]);
-    agree_on_each(&repo, "blame -s {} f", ["-L/two/", "-L:two", "-L/one/", "-L3,/three/"]);
+    agree_on_each(
+        &repo,
+        "blame -s {} f",
+        ["-L/two/=>128", "-L:two=>128", "-L/one/", "-L3,/three/"],
+    );
 }

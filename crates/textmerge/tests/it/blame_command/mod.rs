@@ -35,7 +35,7 @@ fn agree_on_each<'a>(repo: &Repo, template: &str, choices: impl IntoIterator<Ite
 #[track_caller]
 fn agree_in_every_format(repo: &Repo, arguments: &str) {
     for format in ["-l", "-l -c", "--porcelain", "--line-porcelain", "--incremental"] {
-        assert_eq!(repo.assert_agrees(&format!("blame {format} {arguments}")).status, 0);
+        repo.assert_agrees(&format!("blame {format} {arguments}"));
     }
 }
 

@@ -26,7 +26,7 @@ fn textconv_applies_to_each_version_under_its_own_path() {
         ["", "--no-textconv", "--no-textconv --textconv"],
     );
     repo.write(".gitattributes", "f diff=upper\n").assert_agrees("blame -p HEAD sub/f");
-    repo.config("diff.upper.textconv", "false").assert_agrees("blame -p HEAD sub/f");
+    repo.config("diff.upper.textconv", "false").assert_fails_alike("blame -p HEAD sub/f", 128);
 }
 
 #[test]
@@ -37,9 +37,9 @@ fn a_clean_filter_runs_at_the_top_and_may_fail_unless_it_is_required() {
     repo.assert_agrees("-C sub blame -sl f");
     assert_eq!(origins(&repo, "sub/f"), [2, 0]);
     repo.config("filter.mark.clean", "cat >/dev/null; echo partial; false");
-    assert_eq!(repo.assert_agrees("blame -sl sub/f").status, 0);
+    repo.assert_agrees("blame -sl sub/f");
     repo.config("filter.mark.required", "true");
-    assert_eq!(repo.assert_agrees("blame -sl sub/f").status, 128);
+    repo.assert_fails_alike("blame -sl sub/f", 128);
 }
 
 /// Only the superuser can give a repository away, so for others this checks half.
@@ -90,11 +90,13 @@ fn the_manuals_wrapper_sends_blame_to_us_and_the_rest_to_git() {
     let repo = growing();
     let git = git_command(repo.path()).get_program().to_str().unwrap().to_owned();
     let script = script[..script.find("```").unwrap()]
-        .replace("/usr/bin/git", &git)
-        .replace("textmerge", env!("CARGO_BIN_EXE_textmerge"));
+        .replace("/usr/bin/git", "\"$REAL_GIT\"")
+        .replace("textmerge", "\"$OURS\"");
+    let programs = [("REAL_GIT", &*git), ("OURS", env!("CARGO_BIN_EXE_textmerge"))];
     let wrapper = repo.write("wrapper", script).path().join("wrapper");
 
-    let through = |args: &[&str]| run(Command::new("sh").arg(&wrapper).args(args)).success();
+    let through =
+        |args: &[&str]| run(Command::new("sh").envs(programs).arg(&wrapper).args(args)).success();
     let top = repo.path().to_str().unwrap();
     let blame =
         through(&["-C", top, "-c", "a.b=blame", "--no-pager", "blame", "--ignore-format", "f"]);

@@ -78,7 +78,8 @@ fn rows_that_cannot_be_trusted_are_named_and_recomputed() {
     warns(&edited(&|row| row["rev"] = "1".repeat(64).into()), "that this repository lacks");
     warns(&edited(&|row| row["rev"] = repo.id("c2").into()), "that this repository lacks");
     warns(&edited(&|row| row["version"] = 2.into()), "a later textmerge");
-    warns(&stored.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16");
+    let utf16: Vec<_> = stored.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(resume(&repo, utf16, ""), "");
     warns(b"", "empty");
     let absent = repo.textmerge(&["blame-tree", "--checkpoint=absent"]);
     assert!(absent.status == 0 && absent.stderr.to_string().contains("no such checkpoint"));

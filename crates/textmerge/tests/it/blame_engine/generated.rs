@@ -2,7 +2,8 @@
 
 use super::{assert_rows_are_gits, files, generated, generated_at, jsonl, write_commit_graph};
 
-/// Compares every file under each of `options`, on some histories. Half have a commit-graph.
+/// Compares every file under each of `options`, on some histories. Half have a commit-graph. Both
+/// programs must succeed.
 fn agree(seeds: std::ops::Range<u64>, options: &[&str]) {
     for seed in seeds {
         let repo = generated(seed, 40);
@@ -64,7 +65,8 @@ fn walking_forward_is_gits() {
         for path in
             repo.git(&["-c", "core.quotePath=false", "ls-tree", "-r", "--name-only", "c0"]).lines()
         {
-            let late = "-p --first-parent --since=@1600003700";
+            // A date that cuts the chain of first parents is refused.
+            let late = "-p --first-parent --since=@1600003700=>128";
             for options in ["--incremental", "-p --first-parent", "-p -M", late] {
                 repo.assert_agrees(&format!("blame {options} --reverse c0..HEAD -- {path}"));
             }

@@ -6,6 +6,7 @@ mod process;
 mod repo;
 
 pub(crate) use process::{
-    Output, assert_agrees, git_at_least, git_command, run, run_with_input, textmerge_command,
+    Output, assert_agrees, assert_exits_alike, git_at_least, git_command, run, run_with_input,
+    textmerge_command,
 };
 pub(crate) use repo::{Commit, EPOCH, Repo, lines, replace};

@@ -81,9 +81,20 @@ pub(crate) fn run_with_input(command: &mut Command, input: impl AsRef<[u8]>) -> 
     Output { status, stdout: output.stdout.into(), stderr: output.stderr.into() }
 }
 
-/// Asserts that textmerge and git print the same and exit alike, and returns our output.
+/// Asserts that textmerge and git both succeed and print the same, and returns our output.
 #[track_caller]
 pub(crate) fn assert_agrees(directory: &Path, args: &[impl AsRef<OsStr>], input: &[u8]) -> Output {
+    assert_exits_alike(directory, args, input, |_| 0)
+}
+
+/// As [`assert_agrees`], where both must end with the `status` that goes with git's output.
+#[track_caller]
+pub(crate) fn assert_exits_alike(
+    directory: &Path,
+    args: &[impl AsRef<OsStr>],
+    input: &[u8],
+    status: impl FnOnce(&[u8]) -> i32,
+) -> Output {
     let ours = run_with_input(textmerge_command(directory).args(args), input);
     let gits = run_with_input(git_command(directory).args(args), input);
     let args: Vec<_> = args.iter().map(AsRef::as_ref).collect();
@@ -97,10 +108,13 @@ pub(crate) fn assert_agrees(directory: &Path, args: &[impl AsRef<OsStr>], input:
         gits.stdout,
         gits.stderr,
     );
+    assert_eq!(ours.status, status(&gits.stdout), "both of {args:?}: {}", ours.stderr);
     ours
 }
 
-/// Whether git is version `major.minor` or later.
+/// Whether git is version `major.minor` or later. Where `REQUIRE_REF_GIT` is set, as in CI, it must
+/// be, so that no comparison is skipped there.
+#[track_caller]
 pub(crate) fn git_at_least(major: u32, minor: u32) -> bool {
     static VERSION: OnceLock<(u32, u32)> = OnceLock::new();
     let version = VERSION.get_or_init(|| {
@@ -108,5 +122,7 @@ pub(crate) fn git_at_least(major: u32, minor: u32) -> bool {
         let mut numbers = text.split([' ', '.']).filter_map(|word| word.trim().parse().ok());
         (numbers.next().unwrap(), numbers.next().unwrap())
     });
-    *version >= (major, minor)
+    let is_recent = *version >= (major, minor);
+    assert!(is_recent || env::var_os("REQUIRE_REF_GIT").is_none(), "needs git {major}.{minor}");
+    is_recent
 }

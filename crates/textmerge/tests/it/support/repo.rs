@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::{Output, assert_agrees, git_command, run, run_with_input, textmerge_command};
+use super::{Output, assert_exits_alike, git_command, run, run_with_input, textmerge_command};
 
 /// The moment from which commits are dated.
 pub(crate) const EPOCH: i64 = 1_600_000_000;
@@ -223,9 +223,19 @@ impl Repo {
         run(textmerge_command(self.path()).args(args))
     }
 
-    /// Asserts that git and textmerge agree on `line`, whose words are the arguments.
+    /// Asserts that git and textmerge agree on `line`, whose words are the arguments. Both must
+    /// succeed, unless the line states another status, as a row of a table can: `-L 99=>128 f`.
     #[track_caller]
     pub(crate) fn assert_agrees(&self, line: &str) -> Output {
-        assert_agrees(self.path(), &line.split_whitespace().collect::<Vec<_>>(), b"")
+        let (before, rest) = line.split_once("=>").unwrap_or((line, "0"));
+        let (status, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        self.assert_fails_alike(&format!("{before}{after}"), status.parse().unwrap())
+    }
+
+    /// Asserts that git and textmerge print the same for `line`, and both end with `status`.
+    #[track_caller]
+    pub(crate) fn assert_fails_alike(&self, line: &str, status: i32) -> Output {
+        let args: Vec<_> = line.split_whitespace().collect();
+        assert_exits_alike(self.path(), &args, b"", |_| status)
     }
 }

@@ -10,6 +10,8 @@ use super::{FileBlame, TreeBlame};
 use crate::git::blame::scope::Scope;
 use crate::git::store::{Entry, Reader};
 use crate::git::{Error, ObjectId};
+use crate::io::decode;
+use crate::io::rows::{self, Broken};
 
 /// The rows that a blame may start from, each with the file's entry in the row's commit.
 pub(super) type Rows = HashMap<Arc<[u8]>, (FileBlame, Entry)>;
@@ -29,10 +31,12 @@ impl Checkpoint {
     /// [`TreeBlame::resume_from`] reports it.
     pub fn parse(bytes: &[u8]) -> Self {
         let mut checkpoint = Self::default();
-        for row in crate::io::rows::rows(bytes) {
+        // A row that is cut inside a character must not cost the others.
+        let (text, ..) = decode::encoding(bytes).decode(bytes);
+        for row in rows::objects(&text) {
             match row {
                 Ok(row) => checkpoint.rows.push(row),
-                Err((line, reason)) => {
+                Err(Broken { line, reason, .. }) => {
                     checkpoint.unreadable.push(Distrust::Unreadable { line, reason })
                 }
             }
