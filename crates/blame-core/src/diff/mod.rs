@@ -41,5 +41,5 @@ pub mod parts {
     pub use super::text::{TextOptions, common_tail, diff_texts};
     pub use super::tokenized::{Tokenized, tokenize};
     pub use crate::fuzzy::similar_lines;
-    pub use crate::layout::relaid_lines;
+    pub use crate::layout::{relaid_lines, syntax};
 }

@@ -13,6 +13,7 @@ mod optional;
 mod parens;
 mod region;
 mod strings;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod token;

@@ -1,0 +1,28 @@
+//! Cuts a text into tokens, in one pass and with no recursion.
+
+mod code;
+mod cursor;
+mod jsx;
+mod literal;
+mod nesting;
+mod prose;
+mod spacing;
+mod words;
+mod yaml;
+
+use super::language::{Language, Spacing};
+use cursor::Cursor;
+
+pub(super) fn lex<'a>(language: &'a Language, text: &'a [u8]) -> Cursor<'a> {
+    let mut cursor = Cursor::new(text);
+    match language.spacing {
+        Spacing::Yaml => yaml::lex(&mut cursor),
+        Spacing::Markdown => prose::lex(&mut cursor, prose::Markup::Markdown),
+        Spacing::ReStructuredText => prose::lex(&mut cursor, prose::Markup::ReStructuredText),
+        _ => {
+            code::lex(&mut cursor, language);
+            spacing::insert(&mut cursor, language.spacing);
+        }
+    }
+    cursor
+}
