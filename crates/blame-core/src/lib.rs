@@ -10,15 +10,16 @@ mod history;
 mod hunk;
 #[cfg(feature = "text")]
 mod layout;
+mod many;
 mod options;
 mod single;
 mod step;
 mod walk;
 
-pub use changes::SharedWalk;
 pub use error::BlameError;
 pub use history::{Change, File, FileOf, History, LinePair, ReportChange, Sources};
 pub use hunk::{Hunk, LineNumber, coalesce};
+pub use many::SharedWalk;
 pub use options::{CopyScope, Options};
 pub use single::{blame, blame_lines};
 pub use step::{LineEdit, Pairing, StepError, step};

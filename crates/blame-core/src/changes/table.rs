@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Skip;
 use super::batch::Batch;
 use super::frontier::{Place, Visit};
 use crate::History;
@@ -26,6 +25,16 @@ struct Unlisted<C> {
 struct Versions {
     batch: u32,
     range: Range<u32>,
+}
+
+/// What a commit did to a file.
+pub(crate) enum Skip<H: History + ?Sized> {
+    /// Nothing, and nor did its first parents down to the child of this commit.
+    To(H::Commit),
+    /// It changed it. These are the file's versions in each parent.
+    Changed(Vec<Option<H::Version>>),
+    /// The history must be asked.
+    Unknown,
 }
 
 /// What the table knows of a commit and a path.

@@ -4,6 +4,7 @@
 mod copies;
 mod joined;
 mod known;
+mod lineage;
 mod queue;
 mod run;
 
@@ -15,36 +16,21 @@ pub(crate) use known::Recall;
 
 use self::copies::Found;
 use self::joined::Joined;
+use self::lineage::{Lineage, Parent};
 use self::queue::{Known, Queue, Suspect};
 use self::run::Run;
-use crate::changes::{Index, Skip};
+use crate::changes::{Changes, Skip};
 use crate::{BlameError, Change, File, FileOf, History, Hunk, LineNumber, Options, coalesce};
 
 /// A [`Hunk`] in the history `H`.
 pub type HunkOf<H> = Hunk<<H as History>::Commit, <H as History>::Path>;
-
-/// A parent of the commit being examined, and the file's predecessor in it.
-struct Parent<H: History + ?Sized> {
-    commit: H::Commit,
-    file: Option<FileOf<H>>,
-    /// Whether it has a file at the same path, though that may be dropped as a repeat.
-    has_path: bool,
-}
-
-/// Where the lines of a file can have come from.
-enum Lineage<H: History + ?Sized> {
-    /// A parent has the same text, and takes every line.
-    Same(FileOf<H>),
-    Changed(Vec<Parent<H>>),
-    Boundary,
-}
 
 /// The blame of one file in progress.
 pub(crate) struct Walk<'a, H: History + ?Sized> {
     history: &'a mut H,
     options: &'a Options,
     blamed: &'a FileOf<H>,
-    index: Option<&'a Index<H>>,
+    changes: Option<&'a Changes<H>>,
     recall: Option<Recall<'a, H>>,
     recalled: HashSet<H::Path>,
     earlier: Vec<Earlier<H>>,
@@ -63,7 +49,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             history,
             options,
             blamed,
-            index: None,
+            changes: None,
             recall: None,
             recalled: HashSet::new(),
             earlier: Vec::new(),
@@ -75,8 +61,8 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
         }
     }
 
-    pub(crate) fn sharing(self, index: &'a Index<H>, recall: Option<Recall<'a, H>>) -> Self {
-        Self { index: Some(index), recall, ..self }
+    pub(crate) fn sharing(self, changes: &'a Changes<H>, recall: Option<Recall<'a, H>>) -> Self {
+        Self { changes: Some(changes), recall, ..self }
     }
 
     /// Finds the origins of `lines`, which are sorted and disjoint.
@@ -156,7 +142,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
     }
 
     fn lineage(&mut self, file: &FileOf<H>) -> Result<Lineage<H>, H::Error> {
-        let indexed = match self.index.map(|index| index.skip(self.history, file)) {
+        let listed = match self.changes.map(|changes| changes.skip(self.history, file)) {
             Some(Skip::To(commit)) => return Ok(Lineage::Same(File { commit, ..file.clone() })),
             Some(Skip::Changed(versions)) => versions,
             Some(Skip::Unknown) | None => Vec::new(),
@@ -165,39 +151,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             return Ok(Lineage::Boundary);
         }
         self.options.parents(self.history, &file.commit, &mut self.parents)?;
-        let mut indexed = indexed.into_iter();
-        let mut parents = Vec::<Parent<H>>::new();
-        for commit in &self.parents {
-            let version = match indexed.next() {
-                Some(version) => version,
-                None => self.history.version_in_parent(file, commit)?,
-            };
-            let old = version.map(|version| File {
-                commit: commit.clone(),
-                path: file.path.clone(),
-                version,
-            });
-            match old {
-                Some(old) if old.version == file.version => return Ok(Lineage::Same(old)),
-                old => parents.push(Parent {
-                    commit: commit.clone(),
-                    has_path: old.is_some(),
-                    file: old,
-                }),
-            }
-            drop_repeat(&mut parents);
-        }
-        // Renames are costly to find, so every parent's own path is tried first.
-        for nth in 0..parents.len() {
-            if !parents[nth].has_path {
-                match self.history.renamed_from(file, &parents[nth].commit)? {
-                    Some(old) if old.version == file.version => return Ok(Lineage::Same(old)),
-                    old => parents[nth].file = old,
-                }
-                drop_repeat(&mut parents[..=nth]);
-            }
-        }
-        Ok(Lineage::Changed(parents))
+        Lineage::of(self.history, file, &self.parents, listed)
     }
 
     /// Passes on what the parents have of a file that its commit changed, and convicts it of the
@@ -341,13 +295,4 @@ const STRIDE: u64 = 64;
 enum Likeness {
     Layout,
     Guess,
-}
-
-/// Forgets the last parent's file if an earlier parent has the same version, which would take
-/// whatever it could.
-fn drop_repeat<H: History + ?Sized>(parents: &mut [Parent<H>]) {
-    if let Some((last, earlier)) = parents.split_last_mut() {
-        let mut versions = earlier.iter().filter_map(|parent| parent.file.as_ref());
-        last.file.take_if(|file| versions.any(|other| other.version == file.version));
-    }
 }

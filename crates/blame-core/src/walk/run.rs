@@ -77,9 +77,21 @@ pub(crate) fn is_diff(changes: &[Change]) -> bool {
 
 /// Takes the lines that `changes` leave alone out of `runs`, and returns them as the old file
 /// numbers them.
+///
+/// Say that a commit put `X` in place of `b c`, and deleted `f`. One run covers the new file:
+///
+/// ```text
+/// old   0:a  1:b  2:c  3:d  4:e  5:f  6:g      changes: 1..3 -> 1..2, and 5..6 -> 4..4
+/// new   0:a  1:X       2:d  3:e       4:g
+/// ```
+///
+/// The run is cut at both ends of each change. `a` goes to the old line 0, `d e` to 3 and `g` to 6:
+/// a kept line lies as far past the change before it in one file as in the other. `X` stays in
+/// `runs`. The deletion takes no line, yet it parts `d e` from `g`.
 pub(crate) fn take_unchanged(runs: &mut Vec<Run>, changes: &[Change]) -> Vec<Run> {
     let mut passed = Vec::with_capacity(runs.len() + changes.len().min(runs.len() + 8));
     let mut changed = Vec::new();
+    // Runs may overlap, so the next one starts again from `first`, not from where this one ended.
     let mut first = 0;
     for run in runs.iter() {
         while changes.get(first).is_some_and(|change| change.new.end <= run.source) {

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use blame_core::HunkOf;
+use blame_core::Hunk;
 
-use super::history::GitHistory;
 use super::scope::Scope;
 use super::sources::SourceFiles;
 use super::{BlameHunk, BlameOptions, File};
 use crate::diff;
 use crate::git::repo::content::Textconv;
-use crate::git::store::{Bytes, Reader};
+use crate::git::store::{Bytes, CommitIndex, Reader};
 use crate::git::{Error, Repository};
 
 pub(super) struct Context<'a> {
@@ -30,7 +29,7 @@ impl<'a> Context<'a> {
     pub(super) fn publish(
         &self,
         reader: &mut Reader<'_>,
-        mut hunk: HunkOf<GitHistory<'_>>,
+        mut hunk: Hunk<CommitIndex, Arc<[u8]>>,
     ) -> Result<BlameHunk, Error> {
         hunk.boundary = self.scope.is_outside(reader, hunk.commit)?
             || !self.options.show_root && self.scope.is_root(reader, hunk.commit)?;

@@ -1,0 +1,73 @@
+//! Which files of its commit's parents a file descends from.
+
+use crate::{File, FileOf, History};
+
+/// A parent of the commit being examined, and the file's predecessor in it.
+pub(crate) struct Parent<H: History + ?Sized> {
+    pub commit: H::Commit,
+    pub file: Option<FileOf<H>>,
+    /// Whether it has a file at the same path, though that may be dropped as a repeat.
+    has_path: bool,
+}
+
+/// Where the lines of a file can have come from.
+pub(crate) enum Lineage<H: History + ?Sized> {
+    /// A parent has the same text, and takes every line.
+    Same(FileOf<H>),
+    Changed(Vec<Parent<H>>),
+    Boundary,
+}
+
+impl<H: History + ?Sized> Lineage<H> {
+    /// The lineage of `file`, whose commit has the parents `commits`. `listed` has its versions in
+    /// the first of those, as far as they are known already.
+    pub(crate) fn of(
+        history: &mut H,
+        file: &FileOf<H>,
+        commits: &[H::Commit],
+        listed: Vec<Option<H::Version>>,
+    ) -> Result<Self, H::Error> {
+        let mut listed = listed.into_iter();
+        let mut parents = Vec::<Parent<H>>::new();
+        for commit in commits {
+            let version = match listed.next() {
+                Some(version) => version,
+                None => history.version_in_parent(file, commit)?,
+            };
+            let old = version.map(|version| File {
+                commit: commit.clone(),
+                path: file.path.clone(),
+                version,
+            });
+            match old {
+                Some(old) if old.version == file.version => return Ok(Self::Same(old)),
+                old => parents.push(Parent {
+                    commit: commit.clone(),
+                    has_path: old.is_some(),
+                    file: old,
+                }),
+            }
+            drop_repeat(&mut parents);
+        }
+        // Renames are costly to find, so every parent's own path is tried first.
+        for nth in 0..parents.len() {
+            if !parents[nth].has_path {
+                match history.renamed_from(file, &parents[nth].commit)? {
+                    Some(old) if old.version == file.version => return Ok(Self::Same(old)),
+                    old => parents[nth].file = old,
+                }
+                drop_repeat(&mut parents[..=nth]);
+            }
+        }
+        Ok(Self::Changed(parents))
+    }
+}
+
+/// Forgets the last parent's file if an earlier parent has the same version, which would take
+/// whatever it could.
+fn drop_repeat<H: History + ?Sized>(parents: &mut [Parent<H>]) {
+    if let Some((last, earlier)) = parents.split_last_mut() {
+        let mut versions = earlier.iter().filter_map(|parent| parent.file.as_ref());
+        last.file.take_if(|file| versions.any(|other| other.version == file.version));
+    }
+}
