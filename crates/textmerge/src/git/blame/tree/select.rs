@@ -1,7 +1,7 @@
 //! Narrowing a tree's blame to some paths.
 
 use bstr::ByteSlice;
-use gix::pathspec::{Defaults, Pattern, Search};
+use gix::pathspec::{Defaults, MagicSignature, Pattern, Search};
 
 use super::TreeBlame;
 use crate::git::Error;
@@ -17,44 +17,58 @@ impl TreeBlame<'_> {
     /// [`Error::UnmatchedPathspec`] if one matches nothing, and others if one is malformed or leads
     /// out of the repository.
     pub fn select(&mut self, pathspecs: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<(), Error> {
-        let mut patterns = Vec::new();
+        let mut by_path: Vec<usize> = (0..self.files.len()).collect();
+        by_path.sort_by_key(|&number| &self.files[number].0);
+        let (mut included, mut excluded) = (None, vec![false; self.files.len()]);
         for pathspec in pathspecs {
             let pathspec = pathspec.as_ref();
-            let pattern = gix::pathspec::parse(pathspec, Defaults::default());
-            let context = || format!("bad pathspec '{}'", pathspec.as_bstr());
-            let pattern = pattern.map_err(|error| Error::other(context(), error))?;
-            if !pattern.attributes.is_empty() {
-                return Err(Error::other(context(), "the magic word attr is not supported"));
-            }
-            let mut matches = self.matcher([pattern.clone()])?;
-            if !pattern.is_excluded() && !self.files.iter().any(|(path, _)| matches(path)) {
-                return Err(Error::UnmatchedPathspec {
-                    pathspec: pathspec.to_vec(),
-                    commit: self.commit,
-                });
-            }
-            patterns.push(pattern);
+            let mut pattern = parse(pathspec)?;
+            let is_exclusion = pattern.is_excluded();
+            pattern.signature.remove(MagicSignature::EXCLUDE);
+            let matches = self.matches(pattern, &by_path)?;
+            let marks = if is_exclusion {
+                &mut excluded
+            } else if matches.is_empty() {
+                let (pathspec, commit) = (pathspec.to_vec(), self.commit);
+                return Err(Error::UnmatchedPathspec { pathspec, commit });
+            } else {
+                included.get_or_insert_with(|| vec![false; self.files.len()])
+            };
+            matches.into_iter().for_each(|number| marks[number] = true);
         }
-        if !patterns.is_empty() {
-            let matches = self.matcher(patterns)?;
-            self.retain(matches);
-        }
+        let is_included = |number: usize| included.as_ref().is_none_or(|marks| marks[number]);
+        let mut stays = (0..excluded.len()).map(|number| is_included(number) && !excluded[number]);
+        self.retain(|_| stays.next() == Some(true));
         Ok(())
     }
 
-    fn matcher<P: IntoIterator<Item = Pattern>>(
-        &self,
-        patterns: P,
-    ) -> Result<impl FnMut(&[u8]) -> bool + use<P>, Error> {
+    /// The numbers of the files that `pattern` matches. Only those that start as it does are tried,
+    /// or a list of many paths would cost their number times that of the files.
+    fn matches(&self, pattern: Pattern, by_path: &[usize]) -> Result<Vec<usize>, Error> {
         let prefix = self.repository.prefix().to_path_lossy();
         let top = self.repository.work_tree().unwrap_or(self.repository.git_dir());
-        let mut search = Search::from_specs(patterns, Some(&prefix), top)
+        let mut search = Search::from_specs([pattern], Some(&prefix), top)
             .map_err(|error| Error::other("bad pathspec", error))?;
-        Ok(move |path: &[u8]| {
+        let start = search.common_prefix().to_vec();
+        let path = |number: usize| &self.files[number].0[..];
+        let first = by_path.partition_point(|&number| path(number) < &start[..]);
+        let near = by_path[first..].iter().copied().take_while(|&n| path(n).starts_with(&start));
+        let is_match = |&number: &usize| {
             let no_attributes = &mut |_: &_, _, _, _: &mut _| false;
-            let found =
-                search.pattern_matching_relative_path(path.into(), Some(false), no_attributes);
-            found.is_some_and(|found| !found.is_excluded())
-        })
+            search
+                .pattern_matching_relative_path(path(number).into(), Some(false), no_attributes)
+                .is_some()
+        };
+        Ok(near.filter(is_match).collect())
     }
+}
+
+fn parse(pathspec: &[u8]) -> Result<Pattern, Error> {
+    let context = || format!("bad pathspec '{}'", pathspec.as_bstr());
+    let pattern = gix::pathspec::parse(pathspec, Defaults::default());
+    let pattern = pattern.map_err(|error| Error::other(context(), error))?;
+    if !pattern.attributes.is_empty() {
+        return Err(Error::other(context(), "the magic word attr is not supported"));
+    }
+    Ok(pattern)
 }
