@@ -100,6 +100,40 @@ fn a_closed_pipe_is_quiet() {
 }
 
 #[test]
+fn no_command_panics_where_no_thread_can_start() {
+    let repo = project();
+    for line in READERS.into_iter().chain(PRINTERS) {
+        // No system grants a stack of this size.
+        let ended = run(command(&repo, line).env("RUST_MIN_STACK", (1_u64 << 60).to_string()));
+        match ended.status {
+            128 if line.starts_with("blame-tree") => assert_says(line, &ended, "thread"),
+            _ => assert_eq!(ended, run(&mut command(&repo, line)), "{line}"),
+        }
+    }
+}
+
+#[test]
+fn no_message_steers_the_terminal() {
+    let (mut repo, path) = (project(), "red\x1b[31m");
+    repo.commit("x", "base", &[(path, "x\n")]).commit("y", "base", &[(path, "y\n")]);
+    repo.write("odd.jsonl", r#"{"path":"red\u001b[31m","line":1}"#);
+    for line in [
+        "blame {}",
+        "blame --{} f",
+        "blame-tree --checkpoint {}",
+        "merge x y -- {}",
+        "merge-base {} x",
+        "merge-file {} old new",
+        "shift old {} spans.jsonl",
+        "track --from base odd.jsonl",
+        "{}",
+    ] {
+        let said = run(&mut command(&repo, &line.replace("{}", path))).stderr;
+        assert!(said.contains_str("red") && !said.contains(&0x1b), "{line}: {said:?}");
+    }
+}
+
+#[test]
 fn a_full_standard_output_is_an_error() {
     let repo = project();
     for line in READERS.into_iter().chain(PRINTERS).chain(["--help"]) {

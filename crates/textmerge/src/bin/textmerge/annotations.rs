@@ -124,8 +124,7 @@ impl<'a> Report<'a> {
 
     /// Prints the review, calls `write` unless `--strict` forbids it, and prints the summary.
     pub(crate) fn finish(self, write: impl FnOnce() -> Result<(), Failure>) -> Outcome {
-        // A closed standard error is no reason to leave the work undone.
-        let say = |text: &str| _ = io::stderr().write_all(text.as_bytes());
+        let say = |text: &str| text.strip_suffix('\n').into_iter().for_each(crate::messages::say);
         say(&self.review);
         let count = |status| self.counts[status as usize];
         let doubtful = count(Status::Ambiguous) + count(Status::Deleted) > 0;

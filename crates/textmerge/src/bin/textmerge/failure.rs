@@ -2,8 +2,10 @@
 
 use std::error::Error;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
+
+use crate::messages;
 
 /// What every command returns: its exit status, or why it stopped.
 pub(crate) type Outcome = Result<ExitCode, Failure>;
@@ -50,10 +52,7 @@ impl Failure {
     }
 
     pub(crate) fn report(self) -> ExitCode {
-        if let Some(message) = self.message {
-            // With standard error closed too, the status is all that is left to say it.
-            let _ = writeln!(io::stderr(), "{message}");
-        }
+        self.message.into_iter().for_each(messages::say);
         ExitCode::from(self.status)
     }
 }

@@ -11,8 +11,10 @@ mod merge;
 mod merge_base;
 mod merge_file;
 mod merge_flags;
+mod messages;
 mod pager;
 mod shift;
+mod threads;
 mod track;
 
 use std::io::ErrorKind;
@@ -55,6 +57,10 @@ enum Command {
 
 fn run(Cli { command, globals }: Cli) -> Outcome {
     globals.enter_directory()?;
+    // These use no pool, and are over in the time that a large one takes to start.
+    if !matches!(command, Command::Blame(_) | Command::MergeBase(_) | Command::MergeFile(_)) {
+        threads::start_pool();
+    }
     match command {
         Command::BlameTree(args) => blame_tree::run(&globals, &args),
         Command::Blame(args) => blame::run(&globals, &args),
@@ -92,8 +98,11 @@ fn main() -> ExitCode {
     match cli.try_get_matches_from(args).and_then(|mut found| Cli::from_arg_matches_mut(&mut found))
     {
         Ok(cli) => run(cli).unwrap_or_else(Failure::report),
-        Err(error) => match error.print() {
-            _ if error.use_stderr() => ExitCode::from(Failure::USAGE),
+        Err(error) if error.use_stderr() => {
+            messages::say(error.to_string().trim_end());
+            ExitCode::from(Failure::USAGE)
+        }
+        Err(help) => match help.print() {
             // Help that nobody reads to its end is no failure.
             Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Failure::from(cause).report(),
             _ => ExitCode::SUCCESS,

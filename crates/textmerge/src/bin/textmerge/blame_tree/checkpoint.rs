@@ -1,6 +1,6 @@
 //! `--checkpoint`: loading an earlier result, and saying what of it is not trusted.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use textmerge::git::{Checkpoint, TreeBlame};
@@ -10,8 +10,7 @@ use crate::failure::Failure;
 const MAX_LEN: u64 = 16 << 30;
 
 pub(super) fn resume(tree: &mut TreeBlame<'_>, path: &Path) -> Result<(), Failure> {
-    let warn =
-        |message: &str| drop(writeln!(io::stderr(), "warning: {}: {message}", path.display()));
+    let warn = |message: &str| crate::messages::warn(format_args!("{}: {message}", path.display()));
     let bytes = match textmerge::read_limited(path, MAX_LEN) {
         Ok(bytes) => bytes,
         // So that one command line serves the first run and every later one.

@@ -1,6 +1,5 @@
 //! Going through a tree's results, with a progress bar and a count of what was skipped.
 
-use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -24,7 +23,7 @@ impl Skipped {
             let (files, modules) = (plural(binary), plural(submodules));
             let note =
                 format!("skipped {binary} binary file{files} and {submodules} submodule{modules}");
-            let _ = writeln!(io::stderr(), "{note}");
+            crate::messages::say(note);
         }
     }
 }

@@ -87,7 +87,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     tree.select(args.paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()))?;
     if let count @ 1.. = args.report.exclude(&mut tree)? {
         let plural = if count == 1 { "" } else { "s" };
-        let _ = writeln!(io::stderr(), "left out {count} generated or vendored file{plural}");
+        crate::messages::say(format_args!("left out {count} generated or vendored file{plural}"));
     }
     if let Some(threads) = args.threads {
         tree.set_threads(threads);

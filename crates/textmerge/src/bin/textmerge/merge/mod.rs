@@ -96,8 +96,7 @@ fn merge(globals: &Globals, args: &Args, render: &RenderOptions) -> Outcome {
     args.flags.report(&merged.path, &merged.resolutions);
     notes.extend(verdict(&merged, &path, [&ours, &theirs]));
     if !args.flags.quiet {
-        // A closed standard error does not undo the work.
-        notes.iter().for_each(|note| _ = writeln!(io::stderr(), "{note}"));
+        notes.iter().for_each(crate::messages::say);
     }
     Ok(match merged.status.is_clean() {
         true => ExitCode::SUCCESS,
