@@ -15,6 +15,7 @@ mod blame;
 mod error;
 mod id;
 mod merge;
+mod posix;
 mod repo;
 mod store;
 mod track;

@@ -11,6 +11,7 @@ const REVISIONS: &str = "HEAD @ main heads/main refs/heads/main origin origin/up
     HEAD^2 HEAD^3 @~ HEAD~0 HEAD~2 HEAD~3 HEAD~4 HEAD^2~1^0 HEAD~99999999999999999999 HEAD^{tree}^ \
     HEAD: HEAD:f HEAD:d HEAD:d/ HEAD:f/ HEAD:./f HEAD:nope v2:d/g HEAD~1:f :f :0:f :1:f :./f :nope \
     HEAD^{/commit.b} HEAD^{/commit.b}~1 HEAD^{/nope} :/commit.b main@{0} main@{1} main@{1}^ @{1} \
+    HEAD^{/} HEAD^{/!-m} HEAD^{/!!} HEAD^{/!x} HEAD^{/(a|b).$} HEAD^{/[[:space:]]b} :/ :/^commit \
     main@{99} @{u} main@{upstream}~1 FETCH_HEAD MERGE_HEAD ORIG_HEAD nope a..b -x --all ^ ~ a^{ }";
 
 fn history(flags: &[&str]) -> Repo {
@@ -41,6 +42,19 @@ fn assert_resolves_as_git(directory: &Path, revisions: &str) {
         let ours = repository.resolve(revision).map(|id| format!("{id}\n"));
         assert_eq!(ours.as_ref().ok(), gits.as_ref(), "{revision}: {ours:?}");
     }
+}
+
+#[test]
+fn a_search_reads_past_an_odd_author_line() {
+    let repo = history(&[]);
+    let (tree, parent, who) = (repo.git(&["write-tree"]), repo.id("m"), "Ed 1700000000 +0000");
+    repo.write(
+        "odd",
+        format!("tree {tree}\nparent {parent}\nauthor {who}\ncommitter {who}\n\nodd\n"),
+    );
+    let id = repo.git(&["hash-object", "-wt", "commit", "--literally", "odd"]);
+    repo.write(".git/refs/heads/main", id + "\n");
+    assert_resolves_as_git(repo.path(), "HEAD^{/odd} HEAD^{/side} HEAD^{/Ed} :/odd :/side");
 }
 
 #[test]

@@ -9,6 +9,7 @@ pub(super) mod references;
 mod reftable;
 mod revision;
 pub(super) mod revision_range;
+mod search;
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};

@@ -9,6 +9,7 @@ use bstr::{BStr, ByteSlice};
 use gix::objs::Kind;
 
 use super::reftable::Reftable;
+use super::search;
 use crate::git::store::Reader;
 use crate::git::{Error, ObjectId, Repository};
 
@@ -58,7 +59,7 @@ enum Step<'a> {
     Peel(Option<Kind>),
     /// `^{object}`.
     Exists,
-    /// `^{/text}`, whole.
+    /// `^{/text}`.
     Search(&'a [u8]),
 }
 
@@ -69,7 +70,7 @@ fn last_step(revision: &[u8]) -> Option<(&[u8], Step<'_>)> {
         let step = match &suffix[2..suffix.len() - 1] {
             b"" => Step::Peel(None),
             b"object" => Step::Exists,
-            [b'/', ..] => Step::Search(suffix),
+            [b'/', text @ ..] => Step::Search(text),
             kind => Step::Peel(Some(Kind::from_bytes(kind).ok()?)),
         };
         return Some((rest, step));
@@ -110,7 +111,7 @@ impl Resolver<'_> {
     fn resolve(&mut self, revision: &BStr) -> Result<ObjectId, Error> {
         let found = match split_path(revision) {
             None => self.walk(revision, None),
-            Some((b"", [b'/', ..])) => self.delegate(revision),
+            Some((b"", [b'/', text @ ..])) if !text.is_empty() => self.search_everywhere(text),
             Some((b"", [stage @ b'0'..=b'3', b':', path @ ..])) => self.in_index(*stage, path),
             Some((b"", path)) => self.in_index(b'0', path),
             Some((tree, path)) => self.in_tree(tree, path),
@@ -177,9 +178,9 @@ impl Resolver<'_> {
         let (nth, times) = match step {
             Step::Peel(kind) => return self.peel(id, kind),
             Step::Exists => return self.reader.object(id).map(|_| Some(id)),
-            Step::Search(suffix) => {
+            Step::Search(text) => {
                 let Some(commit) = self.peel(id, Some(Kind::Commit))? else { return Ok(None) };
-                return Ok(self.ask_gix(&[commit.to_string().as_bytes(), suffix].concat()));
+                return search::by_message(&mut self.reader, &[commit], text);
             }
             Step::Parent(0) => (0, 0),
             Step::Parent(number) => (number - 1, 1),
@@ -245,7 +246,16 @@ impl Resolver<'_> {
         }
     }
 
-    /// Forms that read reference logs, the settings of a branch, or all references.
+    /// `:/text`. Among tips of one date, git prefers `HEAD` and then the last by name.
+    fn search_everywhere(&mut self, text: &[u8]) -> Found {
+        let references = self.repository.list_references("refs/")?;
+        let head = self.repository.find_reference("HEAD".into())?;
+        let tips = head.into_iter().chain(references.iter().rev().map(|reference| reference.id));
+        let tips: Vec<_> = tips.filter_map(|id| self.peel(id, Some(Kind::Commit)).ok()?).collect();
+        search::by_message(&mut self.reader, &tips, text)
+    }
+
+    /// Forms that read reference logs or the settings of a branch.
     fn delegate(&self, revision: &BStr) -> Found {
         match Reftable::of(self.repository) {
             Some(table) => table.resolve(revision),

@@ -1,6 +1,6 @@
 //! Every form of `-L`.
 
-use super::agree_on_each;
+use super::{agree_on_each, output};
 use crate::support::{Repo, assert_exits_alike, git_at_least};
 
 const SOURCE: &str = "int one(void)\n{\n\treturn 1;\n}\n\nint two(void)\n{\n\treturn a+b/2;\n}\n\
@@ -76,44 +76,59 @@ fn functions_follow_the_diff_driver() {
     agree("one return end", "two label");
 }
 
-/// Lines that some drivers take for headings and others do not.
-const HEADINGS: &str = r#"procedure Run is|  function F return T renames G;
-with Ada.Text_IO;|  TASK body T is
-run() {|  function run {|function|@article{key,|public:|::ns::f()|$x = 1
-  public static List<T> Run(int a)|  if (x)|  return f(x)|  string Name { get }|  int x = 1
-  sealed class A : B|namespace N|a:hover {|  color: red;|#id,|/ {|  &node {|  x = <1>
-  defp run do|  test "it" do|  END PROGRAM main|  real function f(x)|C comment|! function f
-INT. HOUSE|.SCENE|func (r R) Run() {|type T struct {|type N int|  <h2 id="x">T</h2>|<h7>|[core]|[]
-  void run(int a) {|  run(a);|  final record P(int x) {|  override fun run() {|  ## Title|    # code
-%% cell|classdef A|- (void)run {|@interface A|class procedure T.Run;|  T = record|implementation
-sub run {|sub run;|sub run($x) : lvalue {|BEGIN {|=head1 NAME|package A;|  private function run()
-  trait T|  async def run():|  define = 1|  run <- function(x) {|  module A
-pub(crate) async fn run<T>() {
-mod a;|impl<T> A {|macro_rules! m {|(define (f x)|   (define x 1)|  (DEFUN f)|   (let ((x 1))
-  @objc private func run() {|  init?(x: Int)|\subsection*{T}|\begin{x}"#;
+/// Each driver, with lines that are headings to it, and after `//` lines that are not.
+const HEADINGS: &str = r#"ada procedure Run is¦  TASK body T is // with Ada.Text_IO;¦  function F renames G;
+bash run() {¦  function run { // run now¦function
+bibtex @article{key, //   title = {T},
+cpp int run(void)¦::ns::f()¦struct a { // public:¦  run();¦#include <a>
+csharp   public static List<T> Run(int a)¦  sealed class A : B¦namespace N //   if (x)¦  return f(x¦  int x = 1;
+css a:hover {¦#id, //   color: red;¦}
+dts / {¦  &node {¦  cpu0: cpu@0 { //   x = <1>;¦  };
+elixir   defp run do¦  test "it" do //   default = 1¦  end
+fortran PROGRAM main¦  real function f(x) // C function f¦! function f¦  module procedure f
+fountain INT. HOUSE¦.SCENE // Interesting.¦...and so
+golang func (r R) Run() {¦type T struct { // type N int
+html   <h2 id="x">T</h2> // <h7>¦<head>
+ini [core] // []¦a = [b]
+java   void run(int a) {¦  final class P { //   run(a);¦  return f(a,¦  if (a) {
+kotlin   override fun run() {¦data class A( //   funny()
+markdown   ## Title //     # code¦#tag
+matlab %% cell¦classdef A¦function y = f(x) // % comment¦functions(f)
+objc - (void)run {¦@interface A¦static int run(void) { //   return f(x¦@end
+pascal class procedure T.Run;¦  T = record¦implementation //   x := 1;¦begin
+perl sub run {¦BEGIN {¦=head1 NAME¦package A; // sub run;¦subtract();
+php   private function run()¦  trait T //   $f = function () {
+python   async def run():¦class A: //   define = 1
+r run <- function(x) { // x <- f(1)
+ruby   module A¦  def run //   define_method :a
+rust pub(crate) async fn run<T>() {¦impl<T> A {¦macro_rules! m { // mod a;¦  let f = 1;
+scheme (define (f x)¦   (define x 1) //    (let ((x 1))
+swift   @objc private func run() {¦  init?(x: Int) { //   let x = 1¦  self.init()
+tex \subsection*{T} // \begin{x}
+unknown run¦$x = 1 //   run¦# comment"#;
 
 #[test]
-fn built_in_drivers_take_gits_lines_for_headings() {
-    let mut drivers: Vec<_> =
-        "ada bibtex css dts elixir fortran fountain golang html kotlin markdown \
-        matlab objc pascal perl php python ruby rust tex unknown"
-            .split(' ')
-            .collect();
-    if git_at_least(2, 56) {
-        drivers.extend(["bash", "cpp", "csharp", "ini", "java", "r", "scheme", "swift"]);
-    }
-    let text = HEADINGS.replace('|', "\n") + "\n";
-    let mut repo = Repo::new();
-    repo.chain(&[&text]);
-    for driver in drivers {
+fn built_in_drivers_know_their_headings() {
+    let newer = ["bash", "cpp", "csharp", "ini", "java", "r", "scheme", "swift"];
+    for row in HEADINGS.lines() {
+        let (driver, rest) = row.split_once(' ').unwrap();
+        let (headings, others) = rest.split_once(" // ").unwrap();
+        let function = |heading| format!("{heading}\n{}\n", others.replace('¦', "\n"));
+        let functions: Vec<_> = headings.split('¦').map(function).collect();
+        let mut repo = Repo::new();
+        repo.chain(&[format!("\n\n{}", functions.join("\n"))]);
         repo.write(".gitattributes", format!("f diff={driver}\n"));
-        // Each further range takes the next function, so the ends of all of them show.
-        let mut args = vec!["blame", "-sl", "f", "-L:."];
-        let past_the_last = |blame: &[u8]| if blame.is_empty() { 128 } else { 0 };
-        while assert_exits_alike(repo.path(), &args, b"", past_the_last).status == 0
-            && driver != "unknown"
-        {
-            args.extend(std::iter::repeat_n("-L:.", 1 + args.len() / 8));
+        let mut start = 3;
+        for function in &functions {
+            // A function is looked for after the range before it.
+            let line = format!("blame -sl -L{0},{0} -L:. f", start - 1);
+            let shown = output(&repo, &line);
+            let texts = shown.lines().map(|line| line.split_once(") ").unwrap().1);
+            assert_eq!(texts.collect::<Vec<_>>().join("\n").trim(), function.trim(), "{driver}");
+            if !newer.contains(&driver) || git_at_least(2, 56) {
+                repo.assert_agrees(&line);
+            }
+            start += function.lines().count() + 1;
         }
     }
 }

@@ -1,16 +1,16 @@
 //! The ranges of `-L`: numbers, offsets, `/patterns/` and `:functions`.
 
 mod funcname;
-mod posix;
+mod languages;
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
 use crate::diff::Lines;
+use crate::git::posix::{Pattern, Refusal, Syntax, decode};
 use crate::git::{Error, PreparedBlame};
 use funcname::Headings;
-use posix::{Regex, Syntax};
 
 impl PreparedBlame<'_> {
     /// The lines that git's `-L` arguments select, as indexes from 0, sorted and merged. With no
@@ -27,7 +27,8 @@ impl PreparedBlame<'_> {
         if specs.is_empty() {
             return Ok(merged(std::iter::once(0..self.line_count()).collect()));
         }
-        let (file, path) = (File { lines: Lines::new(self.text()) }, &*self.path);
+        let (text, path) = (decode(self.text()), &*self.path);
+        let file = Searched { text: &text, lines: Lines::new(text.as_bytes()) };
         let count = file.lines.len();
         let mut ranges: Vec<Range<u32>> = Vec::new();
         for spec in specs.iter().map(AsRef::as_ref) {
@@ -141,11 +142,13 @@ fn split_at_unescaped(text: &[u8], delimiter: u8) -> Option<(&[u8], &[u8])> {
 /// The first and last line of a range, from 1; `None` where it is open.
 type Ends = (Option<i64>, Option<i64>);
 
-struct File<'a> {
+/// The blamed text, as patterns see it.
+struct Searched<'a> {
+    text: &'a str,
     lines: Lines<'a>,
 }
 
-impl File<'_> {
+impl Searched<'_> {
     fn between(&self, start: Option<Place>, end: Option<Place>, from: u32) -> Result<Ends, Error> {
         let first = start.map(|start| self.locate(start, from.into())).transpose()?;
         let last = end.map(|end| self.locate(end, first.unwrap_or(0))).transpose()?;
@@ -168,7 +171,7 @@ impl File<'_> {
             Place::Count(count) => Ok((after + count + 1).max(1)),
             Place::Pattern { pattern, from_top } => {
                 let from = if from_top { 0 } else { after.min(self.lines.len().into()) as u32 };
-                let found = Regex::new(pattern, Syntax::Basic)
+                let found = Pattern::new(pattern, Syntax::Basic)
                     .and_then(|regex| self.find(&regex, from)?.ok_or("No match"));
                 found.map(|line| i64::from(line) + 1).map_err(|why| not_found(pattern, from, why))
             }
@@ -178,7 +181,7 @@ impl File<'_> {
     fn function(&self, name: &[u8], headings: &Headings, from: u32) -> Result<Ends, Error> {
         let count = self.lines.len();
         let search = || {
-            let regex = Regex::new(name, Syntax::Basic)?;
+            let regex = Pattern::new(name, Syntax::Basic)?;
             let mut first = self.find(&regex, from)?;
             while let Some(line) = first.filter(|&line| line < count) {
                 if headings.is_heading(self.lines.line(line))? {
@@ -196,12 +199,11 @@ impl File<'_> {
     }
 
     /// The index of the first line from `from` on where a match starts.
-    fn find(&self, regex: &Regex, from: u32) -> Result<Option<u32>, posix::Refusal> {
-        let text = self.lines.slice(from..self.lines.len());
+    fn find(&self, regex: &Pattern, from: u32) -> Result<Option<u32>, Refusal> {
+        let text = &self.text[self.lines.slice(0..from).len()..];
         // Git searches a C string.
-        let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
-        let line_of = |offset| from + memchr::memchr_iter(b'\n', &text[..offset]).count() as u32;
-        Ok(regex.find(text)?.map(line_of))
+        let text = &text[..memchr::memchr(0, text.as_bytes()).unwrap_or(text.len())];
+        Ok(regex.find(text)?.map(|offset| from + text[..offset].matches('\n').count() as u32))
     }
 }
 

@@ -1,0 +1,111 @@
+//! The lines that open a definition or a section in each language that a diff driver names.
+//!
+//! The rules are written from each language's grammar, as far as one line shows it. They are in
+//! the `regex` crate's syntax, over bytes, and white space in them means nothing.
+
+/// What a heading looks like for `driver`, and what looks like one but is not.
+pub(super) fn rules(driver: &str) -> (&'static str, Option<&'static str>) {
+    let heading = match driver {
+        // Subprograms, packages, tasks and protected units.
+        "ada" => {
+            r"(?i) ^\s* ((not\s+)? overriding\s+)? (procedure|function|package|task|protected) \s"
+        }
+        // `function name`, or `name ()`.
+        "bash" => r"^\s* (function \s+ [\w:.-]+ \s* ($|[({\[\#]) | [\w:.-]+ \s* \( \s* \))",
+        "bibtex" => r"^\s* @[A-Za-z]+ \s* [{(]",
+        // No keyword marks a definition, but by custom only declarations start at the margin.
+        "cpp" => r"^ (::\s*)? [A-Za-z_]",
+        // A type or a namespace; a method or constructor; a property.
+        "csharp" => {
+            r"^\s* (\w+\s+)* (class|struct|interface|enum|record|namespace) \s+ [\w@]
+            | ^\s* [\w@] [\w@.?\[\]]* (<.*>[?\[\]]*)? \s+ ([\w@.?\[\]]+ (<.*>[?\[\]]*)? \s+)*
+              [\w@.]+ \s* ((<.*>)? \s* \( [^;]* | \{ \s*)? $"
+        }
+        // A selector or an at-rule at the margin.
+        "css" => r"^ ([\w.\#:@\[] | \*[^/])",
+        // The root, a node with any label and address, or a reference to one.
+        "dts" => r"^\s* (\w+:\s*)* (/ | &\{[^}]*\} | &?[A-Za-z_][\w,.+@-]*) \s* (\{ [^;]*)? $",
+        // The forms of Kernel that define something, and ExUnit's tests.
+        "elixir" => r"^\s* (def(p|macrop?|module|protocol|impl)? | test) [\s(]",
+        // Program units, and procedures after any prefix such as `pure real(8)`.
+        "fortran" => {
+            r"(?i) ^\s* (end\s*)? (program | (sub)?module | block\s*data) [\s(]+ [a-z]
+            | ^ [\w\s()*=,:]* \b (subroutine|function) \s+ [a-z]"
+        }
+        // A scene heading, or one forced by a single full stop.
+        "fountain" => r"(?i) ^ (int\.?/ext|int|ext|est|i/e) [.\x20] | ^\.[^.]",
+        "golang" => r"^\s* (func\b | type \s+ \S.* \b (struct|interface) \b)",
+        "html" => r"(?i) ^\s* <h[1-6] [\s>]",
+        "ini" => r"^\s* \[ [^\]]+ \]",
+        // A type; or a method or constructor, where at least one word comes before the name.
+        "java" => {
+            r"^\s* ([a-z-]+\s+)* (class|@?interface|enum|record) \s+ [\w$]
+            | ^\s* [\w$<] [\w$.,<>?&\[\]\s]* [\w>\]] \s+ [\w$]+ \s* \( [^;]* $"
+        }
+        "kotlin" => r"^\s* ([a-z]+\s+)* (fun|class|interface) \s+ [\w`<(]",
+        "markdown" => r"^\x20{0,3} \#{1,6} [\x20\t]",
+        // Functions, classes, and the comments that start a section.
+        "matlab" => r"^\s* (function|classdef) \b | ^ (%%%?|\#\#) \s",
+        // A class or protocol, a method, or a function of C.
+        "objc" => {
+            r"^ @(interface|implementation|protocol) \b | ^\s* [-+] \s* \( .* \) \s* \w
+            | ^\s* [A-Za-z_]\w* [\w\s*]* [\s*] \w+ \s* \( [^;]* $"
+        }
+        // Routines and the parts of a unit at the margin, and structured types.
+        "pascal" => {
+            r"(?i) ^ (class\s+)? (procedure|function|constructor|destructor|operator) \b
+            | ^ (interface|implementation|initialization|finalization) \b
+            | ^\s* [\w<>,]+ \s* = \s* (packed\s+)? (class|record) \b"
+        }
+        // Packages, subroutines, the blocks that perl runs by itself, and headings of POD.
+        "perl" => {
+            r"^ (package|sub) \s+ [\w:] | ^ (BEGIN|UNITCHECK|CHECK|INIT|END) \s* (\{|\#|$)
+            | ^=head\d \s"
+        }
+        "php" => {
+            r"^\s* ((abstract|final|private|protected|public|readonly|static) \s+)*
+              (function|class|interface|trait|enum) \b"
+        }
+        "python" => r"^\s* (class | (async\s+)? def) \s",
+        // A function is a value, and gets its name by assignment.
+        "r" => r"^\s* ([\w.]+ | `[^`]+`) \s* (<<?-|=) \s* (function \s* | \\) \(",
+        "ruby" => r"^\s* (def|class|module) \s",
+        // The items that have a body, after their visibility and qualifiers.
+        "rust" => {
+            r#"^\s* (pub \s* (\([^)]*\))? \s+)?
+              ((default|const|async|unsafe|extern (\s* "[^"]*")?) \s+)*
+              ((fn|struct|enum|union|trait|mod|macro_rules!) \s+ [\w$] | impl [\s<])"#
+        }
+        // Any form at the margin, and a definition at any depth.
+        "scheme" => {
+            r"(?i) ^\( | ^\s* \( (define\S* | def(un|macro|method|n) | module | library) \s"
+        }
+        // Declarations with a body, after their attributes and modifiers.
+        "swift" => {
+            r"^\s* (@\w+ (\([^)]*\))? \s+ | [a-z]+ \s+)*
+              ((func|class|struct|enum|protocol|extension|actor) \s
+              | (init|subscript) [?!]? \s* [(<] | deinit \b)"
+        }
+        // LaTeX's sectioning commands.
+        "tex" => r"^ \\ (part | chapter | (sub){0,2} section) \*? \s* [\[{]",
+        // As the gitattributes manual gives it for a file with no driver.
+        _ => r"^ [A-Za-z_$]",
+    };
+    let except = match driver {
+        // These have their body elsewhere.
+        "ada" => r"(?i) \b (renames | is \s+ (new|separate)) \b",
+        // A label, or an access specifier.
+        "cpp" => r"^ \w+ \s* : \s* ($|//|/\*)",
+        // A statement can read like a type and a name, as `return f(` and `else if (` do.
+        "csharp" | "java" | "objc" => r"^\s* (assert|await|case|do|else|new|return|throw|yield) \b",
+        // A declaration.
+        "css" => r"[;:] \s* $",
+        // A comment in fixed form, and a list of procedures that are defined elsewhere.
+        "fortran" => r"(?i) ^ (c\s|\*) | ^\s* module \s+ procedure \b",
+        // A declaration with no body.
+        "perl" => r"^ sub \s [^{\#]* ;",
+        "rust" => r"; \s* (//.*)? $",
+        _ => return (heading, None),
+    };
+    (heading, Some(except))
+}
