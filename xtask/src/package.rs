@@ -8,16 +8,14 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::tools::{CRATES, Tools, cargo, stdout, workspace};
+use crate::tools::{CRATES, Tools, cargo, stdout, target_directory, workspace};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(crate) fn run() -> Result<()> {
-    let metadata = stdout(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
-    let metadata: serde_json::Value = serde_json::from_slice(&metadata)?;
-    let target = metadata["target_directory"].as_str().context("cargo names no target folder")?;
+    let target = target_directory()?;
     let scratch = tempfile::tempdir()?;
-    let outside = Outside { folder: scratch.path(), target: Path::new(target) };
+    let outside = Outside { folder: scratch.path(), target: &target };
 
     let mut package = cargo();
     package.args(["package", "--locked", "--allow-dirty"]);
