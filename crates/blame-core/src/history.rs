@@ -50,6 +50,56 @@ pub type ReportChange<'a, H> =
 /// Methods take `&mut self` so that a history can keep caches and buffers without locks; give each
 /// thread its own. Answers must not change during a walk, and no commit may be its own ancestor.
 /// Lists are appended to a `Vec` that arrives empty, and an error ends the walk.
+///
+/// With the feature `text`, `text::TextHistory` implements all of it from texts. A history that
+/// knows its own changes needs no text:
+///
+/// ```
+/// use std::convert::Infallible;
+///
+/// use blame_core::{Change, FileOf, History, Options, blame};
+///
+/// /// A log that is only ever appended to: revision `n` has `self.0[n]` lines.
+/// struct Log(Vec<u32>);
+///
+/// impl History for Log {
+///     type Commit = usize;
+///     type Path = ();
+///     type Version = u32;
+///     type Error = Infallible;
+///
+///     fn parents(&mut self, commit: &usize, parents: &mut Vec<usize>) -> Result<(), Infallible> {
+///         parents.extend(commit.checked_sub(1));
+///         Ok(())
+///     }
+///
+///     fn time(&mut self, commit: &usize) -> Result<i64, Infallible> {
+///         Ok(*commit as i64)
+///     }
+///
+///     fn version(&mut self, commit: &usize, _: &()) -> Result<Option<u32>, Infallible> {
+///         Ok(self.0.get(*commit).copied())
+///     }
+///
+///     fn line_count(&mut self, file: &FileOf<Self>) -> Result<u32, Infallible> {
+///         Ok(file.version)
+///     }
+///
+///     fn diff(
+///         &mut self,
+///         old: &FileOf<Self>,
+///         new: &FileOf<Self>,
+///         changes: &mut Vec<Change>,
+///     ) -> Result<(), Infallible> {
+///         changes.push(Change { old: old.version..old.version, new: old.version..new.version });
+///         Ok(())
+///     }
+/// }
+///
+/// let hunks = blame(&mut Log(vec![2, 2, 5]), 2, (), &Options::default()).unwrap();
+/// let owners: Vec<_> = hunks.iter().map(|hunk| (hunk.start.get(), hunk.lines, hunk.commit)).collect();
+/// assert_eq!(owners, [(1, 2, 0), (3, 3, 2)]);
+/// ```
 #[allow(unused_variables)]
 pub trait History {
     /// Names a commit, or a revision of a page. It is cloned often.

@@ -1,4 +1,5 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(feature = "text", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "text"), doc = "Who wrote each line, over any [`History`].")]
 
 mod changes;
 #[cfg(feature = "text")]
@@ -14,6 +15,8 @@ mod many;
 mod options;
 mod single;
 mod step;
+#[cfg(feature = "text")]
+pub mod text;
 mod walk;
 
 pub use error::BlameError;

@@ -1,21 +1,14 @@
 //! The result of a diff.
 
-use std::ops::Range;
-
 use super::Token;
 
-/// The tokens `old` gave way to the tokens `new`. Positions count from 0.
+/// A [`Change`](crate::Change) of tokens, which need not be lines.
 ///
 /// A diff's hunks are in order, none is empty on both sides, and at least one unchanged token
 /// stands between any two.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Hunk {
-    /// The removed tokens.
-    pub old: Range<u32>,
-    /// The added tokens.
-    pub new: Range<u32>,
-}
+pub type Hunk = crate::Change;
 
+#[doc(hidden)]
 impl Hunk {
     /// All of `old` against all of `new`.
     pub(super) fn whole(old: &[Token], new: &[Token]) -> Self {

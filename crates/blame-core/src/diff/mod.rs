@@ -1,7 +1,7 @@
 //! Line diffs that are git's, hunk for hunk.
 //!
 //! Blame and merge are only as exact as the diff under them, so each [`Algorithm`] breaks ties as
-//! git 2.56 does.
+//! git 2.56 does. Start at [`lines()`].
 
 // The pipeline: `lines` and `intern` turn text into tokens. One of `myers` (after `prune`),
 // `minimal`, `patience` and `histogram` finds hunks. `slide` settles those that could stand in
@@ -16,6 +16,7 @@ mod intern;
 mod lines;
 mod minimal;
 mod myers;
+mod options;
 mod patience;
 mod prune;
 mod scan;
@@ -27,6 +28,7 @@ mod text;
 mod tokenized;
 
 pub use algorithm::{Algorithm, UnknownAlgorithm};
+pub use options::{Options, TooLong, lines};
 pub(crate) use parts::*;
 
 /// The stages one by one, for the `textmerge` crate, which keeps tokens and buffers between diffs.

@@ -10,6 +10,7 @@ mod merge;
 mod merge_base;
 mod merge_command;
 mod merge_file;
+mod released;
 mod report;
 mod repository;
 mod revision;

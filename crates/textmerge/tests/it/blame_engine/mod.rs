@@ -5,6 +5,7 @@ mod damage;
 mod generated;
 mod library;
 mod renames;
+mod texts;
 mod tree;
 
 use fastrand::Rng;
