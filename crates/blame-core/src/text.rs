@@ -175,7 +175,8 @@ impl<T: Texts> History for TextHistory<T> {
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Self::Error> {
         let (old, new) = (old.version.0.lines(), new.version.0.lines());
-        let found = diff::relaid_lines(&self.name, &old, &new, changes, wanted);
+        let language = diff::syntax::Language::detect(&self.name, new.slice(0..new.len()), None);
+        let found = diff::relaid_lines(language, &old, &new, changes, wanted);
         pairs.extend(found.into_iter().map(|(new, old)| LinePair { new, old }));
         Ok(())
     }

@@ -1,18 +1,15 @@
-//! Pairs the tokens of two versions, in order.
+//! Pairs the pieces of two versions, in order.
 //!
 //! A diff of the words and operators gives the outline in near-linear time. Its long runs are
 //! trusted. What lies between them is aligned again by dynamic programming, which knows about
-//! optional tokens and prefers edits that cover whole lines.
+//! optional pieces and prefers edits that cover whole lines.
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
-use super::token::{Key, Kind, Token};
-use crate::diff::{Algorithm, Differ};
-
-/// The index of an old token and of the new token that continues it.
-pub(super) type Pair = (usize, usize);
+use super::outline::{self, Pair};
+use super::syntax::Kind;
+use super::syntax::piece::Piece;
+use crate::diff::Differ;
 
 /// A run of fewer pairs than this may be chance.
 const TRUSTED_RUN: usize = 6;
@@ -20,19 +17,15 @@ const TRUSTED_RUN: usize = 6;
 /// The most pairs that a run gives back at each end in order to stop at a line's edge.
 const MARGIN: usize = 16;
 
-/// Myers' diff is slow on more tokens than this if they differ much. Patience first divides them
-/// at the words that occur once.
-const LONG_OUTLINE: usize = 400;
+/// Dynamic programming may use this many cells for each piece, which keeps the whole linear.
+const CELLS_PER_PIECE: usize = 48;
 
-/// Dynamic programming may use this many cells for each token, which keeps the whole linear.
-const CELLS_PER_TOKEN: usize = 48;
-
-pub(super) fn align(old: &[Token], new: &[Token], differ: &mut Differ) -> Vec<Pair> {
-    if old.iter().map(|token| token.key).eq(new.iter().map(|token| token.key)) {
+pub(super) fn align(old: &[Piece], new: &[Piece], differ: &mut Differ) -> Vec<Pair> {
+    if old.iter().map(|piece| piece.key).eq(new.iter().map(|piece| piece.key)) {
         return (0..old.len()).map(|at| (at, at)).collect();
     }
     let mut aligner = Aligner { old, new, pairs: Vec::new(), cells: Vec::new() };
-    let runs = outline(old, new, differ);
+    let runs = shared_runs(old, new, differ);
     let mut doubtful = Vec::new();
     for run in &runs {
         let core = trusted(run, old, new);
@@ -49,35 +42,22 @@ pub(super) fn align(old: &[Token], new: &[Token], differ: &mut Differ) -> Vec<Pa
 }
 
 /// The runs of words and operators that the two versions share.
-fn outline(old: &[Token], new: &[Token], differ: &mut Differ) -> Vec<Vec<Pair>> {
-    let mut ids: HashMap<Key, u32> = HashMap::default();
-    let mut firm = |tokens: &[Token]| -> (Vec<usize>, Vec<u32>) {
-        let is_firm = |t: &Token| matches!(t.kind, Kind::Word | Kind::Operator) && !t.optional;
-        let intern = |(at, token): (usize, &Token)| {
-            let next = ids.len() as u32;
-            (at, *ids.entry(token.key).or_insert(next))
+fn shared_runs(old: &[Piece], new: &[Piece], differ: &mut Differ) -> Vec<Vec<Pair>> {
+    let firm = |pieces: &[Piece]| -> (Vec<usize>, Vec<u64>) {
+        let is_firm = |it: &Piece| {
+            matches!(it.kind, Kind::Word | Kind::Mark) && !it.optional && !it.is_comma()
         };
-        tokens.iter().enumerate().filter(|(_, token)| is_firm(token)).map(intern).unzip()
+        pieces.iter().enumerate().filter(|(_, it)| is_firm(it)).map(|(at, it)| (at, it.key)).unzip()
     };
-    let ((old_places, old_ids), (new_places, new_ids)) = (firm(old), firm(new));
-    let is_long = old_ids.len() + new_ids.len() > LONG_OUTLINE;
-    let algorithm = if is_long { Algorithm::Patience } else { Algorithm::Myers };
-    let hunks = differ.diff(&old_ids, &new_ids, algorithm);
-
-    let mut runs = Vec::new();
-    let mut from = (0, 0);
-    let edits = hunks.iter().map(|hunk| (hunk.old.start as usize, (hunk.old.end, hunk.new.end)));
-    for (start, end) in edits.chain([(old_ids.len(), (0, 0))]) {
-        let shared = old_places[from.0..start].iter().zip(&new_places[from.1..]);
-        runs.push(shared.map(|(&old, &new)| (old, new)).collect());
-        from = (end.0 as usize, end.1 as usize);
-    }
-    runs
+    let ((old_places, old_keys), (new_places, new_keys)) = (firm(old), firm(new));
+    let pairs = outline::common(&old_keys, &new_keys, differ);
+    let runs = pairs.chunk_by(|a, b| (a.0 + 1, a.1 + 1) == *b);
+    runs.map(|run| run.iter().map(|&(a, b)| (old_places[a], new_places[b])).collect()).collect()
 }
 
 /// The part of a run that stays as it is: not its first and last lines, which an edit beside the
 /// run could equally well have taken.
-fn trusted(run: &[Pair], old: &[Token], new: &[Token]) -> Range<usize> {
+fn trusted(run: &[Pair], old: &[Piece], new: &[Piece]) -> Range<usize> {
     if run.len() < TRUSTED_RUN {
         return 0..0;
     }
@@ -88,8 +68,8 @@ fn trusted(run: &[Pair], old: &[Token], new: &[Token]) -> Range<usize> {
 }
 
 struct Aligner<'a> {
-    old: &'a [Token],
-    new: &'a [Token],
+    old: &'a [Piece],
+    new: &'a [Piece],
     pairs: Vec<Pair>,
     cells: Vec<Cell>,
 }
@@ -98,7 +78,7 @@ struct Aligner<'a> {
 #[derive(Clone, Copy, Default)]
 struct Cell {
     any: u32,
-    /// When the tokens just before the suffixes were paired.
+    /// When the pieces just before the suffixes were paired.
     continued: u32,
 }
 
@@ -111,11 +91,11 @@ impl Aligner<'_> {
     fn advance(&mut self, end: Pair, doubtful: &[Pair]) {
         let start = self.pairs.last().map_or((0, 0), |&(old, new)| (old + 1, new + 1));
         let (old, new) = (&self.old[start.0..end.0], &self.new[start.1..end.1]);
-        let same = |(a, b): &(&Token, &Token)| a.key == b.key;
+        let same = |(a, b): &(&Piece, &Piece)| a.key == b.key;
         let head = old.iter().zip(new).take_while(same).count();
         if head == old.len().max(new.len()) {
             self.pair_up(start, head);
-        } else if old.len() * new.len() <= CELLS_PER_TOKEN * (old.len() + new.len()) {
+        } else if old.len() * new.len() <= CELLS_PER_PIECE * (old.len() + new.len()) {
             self.tabulate(start, old, new);
         } else if doubtful.is_empty() {
             let tails = old[head..].iter().rev().zip(new[head..].iter().rev());
@@ -135,7 +115,7 @@ impl Aligner<'_> {
         self.pairs.extend((0..count).map(|offset| (start.0 + offset, start.1 + offset)));
     }
 
-    fn tabulate(&mut self, start: Pair, old: &[Token], new: &[Token]) {
+    fn tabulate(&mut self, start: Pair, old: &[Piece], new: &[Piece]) {
         let width = new.len() + 1;
         let cells = &mut self.cells;
         cells.clear();
@@ -168,7 +148,7 @@ impl Aligner<'_> {
     }
 }
 
-fn worth(a: &Token, b: &Token) -> u32 {
+fn worth(a: &Piece, b: &Piece) -> u32 {
     let base = match a.kind {
         Kind::Word => 32,
         _ if a.optional && b.optional => 1,
@@ -178,6 +158,6 @@ fn worth(a: &Token, b: &Token) -> u32 {
     base + u32::from(a.starts_line && b.starts_line) + u32::from(a.ends_line && b.ends_line)
 }
 
-fn resumption(a: &Token, b: &Token) -> u32 {
+fn resumption(a: &Piece, b: &Piece) -> u32 {
     UNBROKEN / 2 * (u32::from(a.starts_line) + u32::from(b.starts_line))
 }

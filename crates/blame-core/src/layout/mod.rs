@@ -1,87 +1,76 @@
 //! Finds the changed lines whose text is old and only laid out anew, for `--ignore-format`.
 //!
-//! Neighbouring hunks form a [`region`], and each region goes through four stages:
+//! Neighbouring hunks form a [`region`], and each region goes through three stages:
 //!
-//! 1. [`token`] cuts both sides into words and marks, dropping white space.
-//! 2. [`optional`] notes the marks that a formatter may add or remove, such as a trailing comma.
-//! 3. [`align`] pairs the tokens in order, each at most once.
-//! 4. [`verdict`] gives up every line that an unpaired token touches, and traces the others.
+//! 1. [`excerpt`] cuts both sides into pieces, by the rules that [`syntax`] has for the language.
+//! 2. [`align`] pairs the pieces in order, each at most once.
+//! 3. [`verdict`] gives up every line that an edit touches, and traces the others.
 
 mod align;
-mod dialect;
-mod optional;
-mod parens;
+mod excerpt;
+mod outline;
 mod region;
-mod strings;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
-mod token;
 mod verdict;
 
 use std::ops::Range;
 
-use foldhash::HashSet;
-
 use crate::diff::{Differ, Hunk, Lines};
-use dialect::Dialect;
-use token::{Kind, Token};
+use excerpt::Excerpts;
+use syntax::Language;
 
 /// Returns `(new line, old line)` for each line of `hunks` that changed in layout alone, sorted.
 ///
 /// A joined line has a pair for each of its parts, and the parts of a split line share an old
-/// line. Of `path`, only the extension matters. Lines outside the sorted ranges `wanted` may be
-/// left out; the answer for the others does not depend on it.
+/// line. Lines outside the sorted ranges `wanted` may be left out.
 pub fn relaid_lines(
-    path: &[u8],
+    language: &Language,
     old: &Lines,
     new: &Lines,
     hunks: &[Hunk],
     wanted: &[Range<u32>],
 ) -> Vec<(u32, u32)> {
-    let dialect = Dialect::of(path);
-    let mut differ = Differ::default();
-    let mut found = Vec::new();
     let is_wanted = |lines: &Range<u32>| {
         let next = wanted.get(wanted.partition_point(|range| range.end <= lines.start));
         !lines.is_empty() && next.is_some_and(|range| range.start < lines.end)
     };
+    let (mut before, mut after) = (Excerpts::new(language, old), Excerpts::new(language, new));
+    let (mut found, mut doubtful) = (Vec::new(), Vec::new());
     for region in region::regions(old, new, hunks) {
         if region.iter().all(|h| h.old.is_empty()) || !region.iter().any(|h| is_wanted(&h.new)) {
             continue;
         }
         let lines = region::with_context(new, region);
-        if is_reindented(old, new, &lines) {
-            let changed = region.iter().flat_map(|hunk| hunk.new.clone());
+        let changed = region.iter().flat_map(|hunk| hunk.new.clone());
+        if is_reindented(old, new, &lines)
+            && before.has_free_margins(&lines.old)
+            && after.has_free_margins(&lines.new)
+        {
             found.extend(changed.map(|line| (line, line - lines.new.start + lines.old.start)));
-            continue;
+        } else {
+            let sought = changed.filter(|&line| is_wanted(&(line..line + 1)));
+            if region::may_hold(old.slice(lines.old.clone()), sought.map(|line| new.line(line))) {
+                doubtful.push((region, lines));
+            }
         }
-        let mut before = token::scan(old, lines.old.clone(), dialect);
-        let mut after = token::scan(new, lines.new.clone(), dialect);
-        let is_sought = |line| region::is_changed(region, line) && is_wanted(&(line..line + 1));
-        if !may_hold_old_text(&before, &after, is_sought) {
-            continue;
-        }
-        optional::mark(&mut before, dialect);
-        optional::mark(&mut after, dialect);
-        let pairs = align::align(&before, &after, &mut differ);
-        verdict::trace(&before, &after, &pairs, &lines, region, &mut found);
     }
+
+    let before = before.cut(doubtful.iter().map(|(_, lines)| lines.old.clone()));
+    let after = after.cut(doubtful.iter().map(|(_, lines)| lines.new.clone()));
+    let mut differ = Differ::default();
+    for (region, lines) in &doubtful {
+        let (old, new) = (excerpt::on(&before, &lines.old), excerpt::on(&after, &lines.new));
+        let pairs = align::align(old, new, &mut differ);
+        verdict::trace(old, new, &pairs, lines, region, &mut found);
+    }
+    found.sort_unstable();
     found
 }
 
-/// Whether only the white space around each line changed, which needs no tokens to see.
+/// Whether only the white space around each line changed, which needs no pieces to see.
 fn is_reindented(old: &Lines, new: &Lines, lines: &Hunk) -> bool {
     let same = |(before, after)| old.line(before).trim_ascii() == new.line(after).trim_ascii();
     lines.old.len() == lines.new.len() && lines.old.clone().zip(lines.new.clone()).all(same)
-}
-
-/// A quick test that spares most ordinary edits the alignment: some wanted line of the region must
-/// have no word that the old side lacks.
-fn may_hold_old_text(old: &[Token], new: &[Token], is_sought: impl Fn(u32) -> bool) -> bool {
-    let is_word = |token: &&Token| token.kind == Kind::Word;
-    let known: HashSet<_> = old.iter().filter(is_word).map(|token| token.key).collect();
-    new.chunk_by(|a, b| a.line == b.line).any(|line| {
-        is_sought(line[0].line) && line.iter().filter(is_word).all(|t| known.contains(&t.key))
-    })
 }

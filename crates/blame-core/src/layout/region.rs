@@ -52,3 +52,29 @@ pub(super) fn is_changed(region: &[Hunk], line: u32) -> bool {
     let hunk = region.get(region.partition_point(|hunk| hunk.new.end <= line));
     hunk.is_some_and(|hunk| hunk.new.contains(&line))
 }
+
+/// A quick test that spares most ordinary edits the lexer: one of `lines` must have no word that
+/// `old` lacks.
+pub(super) fn may_hold<'a>(old: &[u8], mut lines: impl Iterator<Item = &'a [u8]>) -> bool {
+    let known: HashSet<_> = rough_words(old).collect();
+    lines.any(|line| rough_words(line).all(|word| known.contains(&word)))
+}
+
+/// Digests of the words of `text`, which nothing that a formatter does in any language adds to. So
+/// case and the zeros around a number do not count, nor do `1e5`, the `n` of `\n` and what
+/// could be the prefix of a string.
+fn rough_words(text: &[u8]) -> impl Iterator<Item = u64> {
+    let mut is_escaped = false;
+    text.split_inclusive(|byte| !byte.is_ascii_alphanumeric()).filter_map(move |run| {
+        let skipped = usize::from(std::mem::replace(&mut is_escaped, run.ends_with(b"\\")));
+        let word = run.get(skipped..run.iter().rposition(u8::is_ascii_alphanumeric)? + 1)?;
+        let is_number = word.first()?.is_ascii_digit();
+        let is_prefix =
+            word.len() <= 2 && word.iter().all(|byte| b"bfrtu".contains(&(byte | 0x20)));
+        if is_prefix || is_number && !word.iter().all(u8::is_ascii_digit) {
+            return None;
+        }
+        let bytes = word.iter().filter(|&&byte| !is_number || byte != b'0');
+        bytes.map(|byte| u64::from(byte | 0x20)).reduce(|sum, byte| sum.wrapping_mul(131) ^ byte)
+    })
+}

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use super::relaid_lines;
+use super::syntax::{Language, cases};
 use crate::diff::{Lines, TextOptions, diff_texts};
 
 const EVERY_LINE: &[Range<u32>] = &[Range { start: 0, end: u32::MAX }];
@@ -9,7 +10,8 @@ const EVERY_LINE: &[Range<u32>] = &[Range { start: 0, end: u32::MAX }];
 fn trace_in(path: &str, old: &str, new: &str) -> String {
     let hunks = diff_texts(old.as_bytes(), new.as_bytes(), TextOptions::default());
     let (old, new) = (Lines::new(old.as_bytes()), Lines::new(new.as_bytes()));
-    let pairs = relaid_lines(path.as_bytes(), &old, &new, &hunks, EVERY_LINE);
+    let pairs =
+        relaid_lines(Language::detect(path.as_bytes(), b"", None), &old, &new, &hunks, EVERY_LINE);
     assert!(pairs.is_sorted() && pairs.iter().all(|&(_, origin)| origin < old.len()));
     let describe = |line| {
         let origins = pairs.iter().filter(|pair| pair.0 == line);
@@ -43,84 +45,97 @@ fn white_space_splits_and_joins_are_layout() {
         ("f(\n  a,\n  b,\n)", "f(a, b)", "1+2+3"),
         ("x = a +\n  b", "x = a\n  + b", "1 2"),
         ("x = a * b", "x = a\n  * b", "1 1"),
-        ("x = a // b + c", "x = (\n  a\n  // b\n  + c\n)", "1 1 1 1 1"),
         ("[\n a\n]", "[\n a,\n b\n]", "= 2 N ="),
         ("(foo\n (bar x))", "(foo (bar x))", "1+2"),
         ("a\u{a0}b", "a b", "1"),
         ("吾輩は猫\nである", "吾輩\nは猫である", "1 1+2"),
-        ("| a |\n|---|", "| a   |\n| ----- |", "1 2"),
     ];
     check("f", &cases);
 }
 
 #[test]
-fn quote_style_is_layout_but_a_strings_content_is_not() {
-    let cases = [
-        ("x = 'a b'", "x = \"a b\"", "1"),
-        (r"x = 'it\'s'", "x = \"it's\"", "1"),
-        ("'''  doc '''", "\"\"\"doc\"\"\"", "1"),
-        ("fn f<'a,'b>()", "fn f<'a, 'b>()", "1"),
-        ("`a ${b+c}`", "`a ${b + c}`", "1"),
-        ("f(\"one two\")", "f(\"one \"\n  \"two\")", "1 1"),
-        ("x = 'a b'", "x = \"ab\"", "N"),
-        ("x = 'a, b'", "x = \"a,b\"", "N"),
-        ("x = 'a  b'", "x = 'a b'", "N"),
-        ("x = ' '", "x = ''", "N"),
-        ("x = '(a,)'", "x = '(a)'", "N"),
-        ("x = 'a'", "x = a", "N"),
-        ("x = '$a'", "x = `$a`", "N"),
-        ("'say \"hi\"'", "\"say 'hi'\"", "N"),
-    ];
-    check("f", &cases);
+fn no_line_of_a_formatters_work_is_new() {
+    for (extension, old, new) in cases::LAYOUT {
+        for (old, new) in [(old, new), (new, old)] {
+            let found =
+                trace_in(&format!("f.{extension}"), &format!("{old}\n"), &format!("{new}\n"));
+            let is_new = |(line, found): (&str, &str)| found == "N" && !line.is_empty();
+            assert!(!new.lines().zip(found.split(' ')).any(is_new), "{old:?} to {new:?}: {found}");
+        }
+    }
+}
+
+/// With enough text around it, only a part of the file is lexed.
+#[test]
+fn some_line_of_every_edit_is_new() {
+    for margin in ["\n".to_owned(), "\nword\n\n".repeat(100)] {
+        for (extension, old, new) in cases::EDITS {
+            for (old, new) in [(old, new), (new, old)] {
+                let [before, after] = [old, new].map(|text| format!("{margin}{text}\n{margin}"));
+                let found = trace_in(&format!("f.{extension}"), &before, &after);
+                assert!(found.contains('N'), "{old:?} to {new:?}");
+            }
+        }
+    }
 }
 
 #[test]
-fn brackets_that_only_wrap_are_layout() {
+fn a_string_is_known_however_far_above_it_opens() {
+    let lines = "\nword\n".repeat(100);
+    let strings = [
+        ("py", "x = \'\'\'", "\'\'\'"),
+        ("rs", "/* \" */ r#\"", "\"#"),
+        ("cc", "R\"(", ")\""),
+        ("js", "// `\n`", "`"),
+        ("sh", "cat <<E", "E"),
+        ("md", "```", "```"),
+    ];
+    for (extension, open, close) in strings {
+        let path = format!("f.{extension}");
+        for (old, new) in [("a b", "a  b"), ("a", " a")] {
+            let inside = |line| format!("{open}\n{lines}{line}\n{lines}{close}\n");
+            let after = |line| format!("{open}\n{lines}{close}\n{lines}f(\n{line}\n)\n");
+            assert!(trace_in(&path, &inside(old), &inside(new)).contains('N'), "{path}");
+            assert!(!trace_in(&path, &after(old), &after(new)).contains('N'), "{path}");
+        }
+    }
+}
+
+#[test]
+fn nesting_counts_and_not_its_width() {
     let cases = [
+        ("if a:\n  b\n  c\nd", "if a:\n    b\n    c\nd", "= 2 3 ="),
+        ("if a:\n  b\n  c\n  d", "if a:\n    b\nc\nd", "= 2 N N"),
+        ("if a:\n  if b:\n    c\n    d", "if a:\n    if b:\n        c\n    d ", "= 2 3 N"),
+        ("if a:\n  b\n  # c\nd", "if a:\n  b\n# c\nd", "= = 3 ="),
+    ];
+    check("f.py", &cases);
+}
+
+#[test]
+fn brackets_that_only_wrap_take_the_origin_of_their_text() {
+    let python = [
         ("x = a + b", "x = (\n  a\n  + b\n)", "1 1 1 1"),
         ("x = a + \\\n  b", "x = (\n  a + b\n)", "1 1+2 2"),
-        ("from m import a, b", "from m import (\n  a,\n  b,\n)", "1 1 1 1"),
-        ("if (a and b):", "if a and b:", "1"),
-        ("x = (a + b) * c", "x = (\n  (a + b) * c\n)", "1 1 1"),
-        ("x = a + b * c", "x = a + (\n  b * c\n)", "1 1 1"),
-        ("assert a == b, 'm'", "assert (\n  a == b\n), 'm'", "1 1 1"),
-        ("a && <b>c</b>", "a && (\n  <b>c</b>\n)", "1 1 1"),
+        ("x = a // b + c", "x = (\n  a\n  // b\n  + c\n)", "1 1 1 1 1"),
         ("x = (a,)", "x = (\n  a,\n)", "1 1 1"),
-        ("x = (a) => b", "x = (\n  a,\n) => b", "1 1 1"),
-        ("f(x => y)", "f((x) => y)", "1"),
-        ("A => f(x),\nB => y,", "A => {\n  f(x)\n}\nB => y,", "1 1 1 ="),
-        ("A => return x,", "A => {\n  return x;\n}", "1 1 1"),
-        ("f(|x| {\n  x + 1\n})", "f(|x| x + 1)", "1+2"),
-        ("return f(a) && g(b);", "return (\n  f(a) &&\n  g(b)\n);", "1 1 1 1"),
-        ("f<T> x", "f<\n  T,\n> x", "1 1 1"),
-        ("else { return x };", "else {\n  return x;\n};", "1 1 1"),
-        ("type T = A | B", "type T =\n  | A\n  | B", "1 1 1"),
-        ("fn f() where T: A {", "fn f()\nwhere\n  T: A,\n{", "1 1 1 1"),
-    ];
-    check("f", &cases);
-}
-
-#[test]
-fn other_brackets_are_edits() {
-    let cases = [
-        ("x = a + b * c", "x = (a + b) * c", "N"),
-        ("x = a - (b - c)", "x = a - b - c", "N"),
         ("x = a + b * c", "x = (\n  a + b\n) * c", "N 1 N"),
-        ("x = a or b and c", "x = (a or b) and c", "N"),
-        ("if not a and b:", "if not (a and b):", "N"),
-        ("x = !a && b", "x = !(a && b)", "N"),
-        ("x = -a.b()", "x = (-a).b()", "N"),
-        ("await x.y", "(await x).y", "N"),
-        ("f(a, b)", "f((a, b))", "N"),
-        ("x = [a, b, c]", "x = [(a, b), c]", "N"),
-        ("x = f", "x = f()", "N"),
-        ("x = a", "x = [a]", "N"),
-        ("x = (a)", "x = (a,)", "N"),
         ("x = a", "x = (\n  a,\n)", "1 N N"),
-        ("f(g(a), b)", "f(g(a, b))", "N"),
-        ("see the manual now", "see (the manual) now", "N"),
     ];
-    check("f", &cases);
+    check("f.py", &python);
+    let rust = [
+        ("A => f(x),\nB => y,", "A => {\n  f(x)\n}\nB => y,", "1 1 1 ="),
+        ("f(|x| {\n  x + 1\n})", "f(|x| x + 1)", "1+2"),
+        ("else { return x };", "else {\n  return x;\n};", "1 1 1"),
+    ];
+    check("f.rs", &rust);
+    let script = [
+        ("a && <b>c</b>", "a && (\n  <b>c</b>\n)", "1 1 1"),
+        ("x = (a) => b", "x = (\n  a,\n) => b", "1 1 1"),
+        ("return f(a) && g(b);", "return (\n  f(a) &&\n  g(b)\n);", "1 1 1 1"),
+        ("<p>a <b/></p>", "<p>\n a\n {\" \"}\n <b/>\n</p>", "1 1 1 1 1"),
+    ];
+    check("f.tsx", &script);
 }
 
 #[test]
@@ -131,7 +146,6 @@ fn comments_and_prose_can_be_wrapped_again() {
         ("/// one\n/// two\n/// three", "/// one two\n/// three ", "1+2 3"),
         ("/* one two */", "/* one\n * two\n */", "1 1 1"),
         ("> > one two", "> > one\n> > two", "1 1"),
-        ("x = 1 // one two", "x = 1 // one\n// two", "1 1"),
         ("run(x)", "// run(x)", "N"),
         ("# run(x)", "run(x)", "N"),
         ("a b\nc d\ngone e f", "a b c d\ne f", "N N"),
@@ -173,29 +187,6 @@ fn old_text_is_lent_once() {
     check("f", &cases);
 }
 
-#[test]
-fn scripts_have_more_freedom() {
-    let cases = [
-        ("f(a)\ng(b)", "f(a);\ng(b);", "1 2"),
-        ("x = {'a': 1}", "x = { a: 1 };", "1"),
-        ("<p>a <b/></p>", "<p>\n a{\" \"}\n <b/>\n</p>", "1 1 1 1"),
-    ];
-    check("f.tsx", &cases);
-    check("f.py", &[("x = {'a': 1}", "x = {a: 1}", "N")]);
-}
-
-#[test]
-fn markdown_marks_are_style() {
-    let cases = [
-        ("* one *two* __three__", "- one _two_\n  **three**", "1 1"),
-        ("a + b", "a - b", "N"),
-        ("* one two", "one two", "N"),
-        ("snake_case", "snake*case", "N"),
-        ("> one,\n> two", "> one\n> two", "N ="),
-    ];
-    check("f.md", &cases);
-}
-
 /// Every word is distinct, so the right answer can be read off the words.
 #[test]
 fn random_wrapping_with_edits_follows_the_words() {
@@ -230,6 +221,8 @@ fn random_wrapping_with_edits_follows_the_words() {
 #[test]
 fn any_bytes_are_safe() {
     let pieces = b"(){}[],;'\"`\\/*#>|=.:a b\n\n\n\xff\xe3";
+    let languages = ["x", "js", "py", "rs", "sh", "mk", "css", "yml", "md", "rst"]
+        .map(|extension| Language::detect(format!("f.{extension}").as_bytes(), b"", None));
     for seed in 0..3000 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut piece = || pieces[rng.usize(..pieces.len())];
@@ -238,7 +231,9 @@ fn any_bytes_are_safe() {
             old.iter().map(|&b| if piece() == b'\n' { piece() } else { b }).collect();
         let hunks = diff_texts(&old, &new, TextOptions::default());
         let (old, new) = (Lines::new(&old), Lines::new(&new));
-        for (line, origin) in relaid_lines(b"f.js", &old, &new, &hunks, EVERY_LINE) {
+        for (line, origin) in
+            relaid_lines(languages[seed as usize % languages.len()], &old, &new, &hunks, EVERY_LINE)
+        {
             assert!(hunks.iter().any(|hunk| hunk.new.contains(&line)) && origin < old.len());
         }
     }

@@ -1,6 +1,6 @@
 //! Compares whole texts.
 
-use super::piece::Piece;
+use super::piece::{Piece, are_spaced_alike};
 use super::token::{Kind, Token, key};
 
 /// Whether the two lists are the same, once some optional pieces are dropped.
@@ -24,8 +24,7 @@ pub(super) fn agree(old: &[Piece], new: &[Piece]) -> bool {
         if a == old.pieces.len() {
             return true;
         }
-        let (before, after) = (old.pass(a), new.pass(b));
-        if before.zip(after).is_some_and(|(before, after)| before != after)
+        if !are_spaced_alike(old.pass(a), new.pass(b))
             || old.pieces[a].depth != new.pieces[b].depth
             || old.closed != new.closed
         {
@@ -57,11 +56,10 @@ impl<'a> Side<'a> {
         self.required
     }
 
-    /// Drops the pieces before `paired`, passes that one too, and returns their spacing.
-    fn pass(&mut self, paired: usize) -> Option<u16> {
-        let mut spacing = Some(0);
-        for (at, piece) in (self.at..).zip(&self.pieces[self.at..=paired]) {
-            spacing = spacing.zip(piece.spacing).map(|(sum, more)| sum | more);
+    /// Drops the pieces before `paired`, passes that one too, and returns them all.
+    fn pass(&mut self, paired: usize) -> &'a [Piece] {
+        let passed = &self.pieces[self.at..=paired];
+        for (at, piece) in (self.at..).zip(passed) {
             self.closed = None;
             match piece.kind {
                 Kind::Open => self.open.push((at == paired).then_some(self.pairs)),
@@ -70,7 +68,7 @@ impl<'a> Side<'a> {
             }
         }
         (self.at, self.pairs) = (paired + 1, self.pairs + 1);
-        spacing
+        passed
     }
 }
 

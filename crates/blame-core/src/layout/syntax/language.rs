@@ -32,6 +32,12 @@ impl Language {
         self.freedoms.contains(&freedom)
     }
 
+    /// Whether the indentation of code means nothing, so that any line can be lexed by itself.
+    pub(in crate::layout) fn has_free_indentation(&self) -> bool {
+        use Spacing::{AfterOperand, Directives, Free, Jumps};
+        matches!(self.spacing, Free | Directives | Jumps | AfterOperand)
+    }
+
     pub(super) fn has(&self, literal: Literal) -> bool {
         self.literals.contains(&literal)
     }

@@ -15,8 +15,8 @@ mod detect;
 mod language;
 mod lex;
 mod optional;
-#[allow(dead_code, reason = "blame does not use the pieces yet")]
 pub(super) mod piece;
+pub(super) mod skim;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -53,7 +53,8 @@ impl Language {
 
     /// The tokens of a whole text of less than 4 GiB, in order. Only white space lies between them.
     pub fn tokens(&self, text: &[u8]) -> Vec<Token> {
-        let mut tokens = self.unkeyed_tokens(text);
+        let mut tokens = lex::lex(self, text).tokens;
+        optional::mark(self, text, &mut tokens);
         for token in &mut tokens {
             if matches!(token.kind, Kind::String | Kind::Comment) {
                 token.key = piece::whole_key(text, token);
@@ -64,7 +65,11 @@ impl Language {
 
     /// Whether a formatter could have made one whole text of the other.
     pub fn same_but_for_layout(&self, old: &[u8], new: &[u8]) -> bool {
-        let pieces = |text| piece::cut(self, text, &self.unkeyed_tokens(text), 0..text.len(), 0);
+        let pieces = |text: &[u8]| {
+            let mut pieces = Vec::with_capacity(text.len() / 4);
+            piece::cut(self, text, 0..text.len(), 0, |piece| pieces.push(piece));
+            pieces
+        };
         old == new || compare::agree(&pieces(old), &pieces(new))
     }
 
@@ -72,12 +77,5 @@ impl Language {
     pub fn is_sound(&self, text: &[u8]) -> bool {
         let lexed = lex::lex(self, text);
         lexed.is_sound && compare::brackets_match(&lexed.tokens)
-    }
-
-    /// The tokens, with no keys for strings and comments.
-    pub(super) fn unkeyed_tokens(&self, text: &[u8]) -> Vec<Token> {
-        let mut tokens = lex::lex(self, text).tokens;
-        optional::mark(self, text, &mut tokens);
-        tokens
     }
 }

@@ -6,92 +6,115 @@
 use std::ops::Range;
 
 use super::chars::{self, run};
-use super::language::{Freedom, Language};
-pub(in crate::layout) use super::token::Key;
-use super::token::{Content, Kind, Token, key, key_of, mix};
+use super::language::{Freedom, Language, Spacing};
+use super::token::{Content, Key, Kind, Token, key, key_of, mix};
+use super::{lex, optional};
 
 /// A token of code, or a word or a mark of a string or a comment.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::layout) struct Piece {
     pub(in crate::layout) key: Key,
-    /// `Word`, `Mark`, `Open` or `Close`, or `Comment` for a comment's marker.
+    /// `Word`, `Mark`, `Open` or `Close`; `Comment` for a comment's marker, `Space` for an empty line.
     pub(in crate::layout) kind: Kind,
     pub(in crate::layout) optional: bool,
     pub(in crate::layout) line: u32,
-    /// The white space before it that carries meaning, as a sum of 1 for a space and [`BREAK`].
-    /// `None` where we do not know whether any does.
-    pub(in crate::layout) spacing: Option<u16>,
-    /// The levels of indentation around it. A comment has none of its own.
-    pub(in crate::layout) depth: Option<u16>,
+    /// [`cut`] sets both, and leaves it to those who need them to clear them.
+    pub(in crate::layout) starts_line: bool,
+    pub(in crate::layout) ends_line: bool,
+    /// The levels of indentation around it. A comment has none.
+    pub(in crate::layout) depth: u16,
+    /// A digest of the white space before it that carries meaning. `None` if we do not know whether
+    /// any does.
+    spacing: Option<u16>,
 }
 
-const BREAK: u16 = 1 << 8;
+/// The spacing of a `Space`, which is also that of one space in a guessed string, and of a `Break`.
+const SPACE: u16 = 1;
+const BREAK: u16 = 1 << 15;
 
 impl Piece {
+    /// Stands for a line that has no other piece.
+    pub(in crate::layout) fn blank(line: u32) -> Self {
+        Self::new(Part { optional: true, ..Part::new(0, Kind::Space, key(b"")) }, line, 0, Some(0))
+    }
+
+    fn new(
+        Part { key, kind, optional, .. }: Part,
+        line: u32,
+        depth: u16,
+        spacing: Option<u16>,
+    ) -> Self {
+        Self { key, kind, optional, line, starts_line: true, ends_line: true, depth, spacing }
+    }
+
     pub(in crate::layout) fn is_comma(&self) -> bool {
         self.key == key(b",")
     }
 }
 
-/// The pieces of `tokens` that start within `bytes`, which starts on line `line`.
+/// Whether two runs of pieces may have the same white space before and between them, taken together.
+pub(in crate::layout) fn are_spaced_alike(old: &[Piece], new: &[Piece]) -> bool {
+    let all = |pieces: &[Piece]| pieces.iter().try_fold(0, |all, piece| Some(all | piece.spacing?));
+    all(old).zip(all(new)).is_none_or(|(old, new)| old == new)
+}
+
+/// Calls `emit` with each piece of `text` that starts within `bytes`, which start on `line`.
 pub(in crate::layout) fn cut(
     language: &Language,
     text: &[u8],
-    tokens: &[Token],
     bytes: Range<usize>,
     mut line: u32,
-) -> Vec<Piece> {
-    let is_guesswork = language.strings.first().is_some_and(|it| it.content == Content::Guessed);
-    let no_spacing = (!is_guesswork || language.nests_by_indentation()).then_some(0);
-    let mut pieces = Vec::new();
-    let (mut depth, mut spacing, mut counted) = (0u16, no_spacing, bytes.start);
+    mut emit: impl FnMut(Piece),
+) {
+    let mut tokens = lex::lex(language, text).tokens;
+    optional::mark(language, text, &mut tokens);
+    let is_guessed = language.strings.first().is_some_and(|it| it.content == Content::Guessed);
+    let no_spacing = (!is_guessed || language.spacing != Spacing::Free).then_some(0);
+    let (mut depth, mut spacing) = (0u16, no_spacing);
+    let mut line_end = chars::line_end(text, bytes.start);
     for (at, token) in tokens.iter().enumerate() {
         match token.kind {
             _ if token.optional => {}
             Kind::Indent => depth = depth.wrapping_add(1),
             Kind::Dedent => depth = depth.wrapping_sub(1),
-            Kind::Space => spacing = spacing.map(|sum| sum | 1),
-            Kind::Break => spacing = spacing.map(|sum| sum | BREAK),
+            Kind::Space => spacing = spacing.map(|all| all | SPACE),
+            Kind::Break => spacing = spacing.map(|all| all | BREAK),
             _ => {}
         }
-        let is_white = || text[token.range()].iter().all(u8::is_ascii_whitespace);
-        if token.kind.is_structure() && is_white() {
+        let is_outside = token.range().end <= bytes.start || token.range().start >= bytes.end;
+        if is_outside || token.kind.is_structure() && text[token.range()].trim_ascii().is_empty() {
             continue;
         }
         let mut add = |part: Part| {
-            let before = std::mem::replace(&mut spacing, no_spacing);
+            // The line break that ends a statement may stand before or after its comment.
+            let (depth, before) = match token.kind {
+                Kind::Comment => (0, no_spacing),
+                _ => (depth, std::mem::replace(&mut spacing, no_spacing)),
+            };
             if bytes.contains(&part.start) {
-                line += memchr::memchr_iter(b'\n', &text[counted..part.start]).count() as u32;
-                counted = part.start;
-                let Part { key, kind, optional, .. } = part;
-                let depth = (token.kind != Kind::Comment).then_some(depth);
-                let spacing = part.spaces.or(before);
-                pieces.push(Piece { key, kind, optional, line, spacing, depth });
+                while line_end < part.start {
+                    (line, line_end) = (line + 1, chars::line_end(text, line_end + 1));
+                }
+                emit(Piece::new(part, line, depth, part.spaces.or(before)));
             }
         };
         let whole = Part::new(token.start as usize, token.kind, token.key);
         match token.kind {
             Kind::String | Kind::Comment => {
-                let joins = |first: Option<&Token>, second: Option<&Token>| {
-                    first.zip(second).is_some_and(|(a, b)| are_one(language, text, a, b))
-                };
-                let before =
-                    tokens[..at].iter().rfind(|it| it.kind == Kind::Comment || it.is_code());
-                let after =
-                    tokens[at + 1..].iter().find(|it| it.kind == Kind::Comment || it.is_code());
-                parts(
-                    text,
-                    token,
-                    (joins(before, Some(token)), joins(Some(token), after)),
-                    &mut add,
+                let counts = |it: &&Token| it.kind == Kind::Comment || it.is_code();
+                let before = tokens[..at].iter().rfind(counts);
+                let after = tokens[at + 1..].iter().find(counts);
+                let joined = (
+                    before.is_some_and(|before| are_one(language, text, before, token)),
+                    after.is_some_and(|after| are_one(language, text, token, after)),
                 );
+                parts(text, token, joined, &mut add);
             }
             // A `;` or a `{" "}` is one way to write the white space.
             Kind::Break | Kind::Space => add(Part { kind: Kind::Mark, optional: true, ..whole }),
             _ => add(Part { optional: token.optional, ..whole }),
         }
     }
-    pieces
 }
 
 /// Whether two tokens in a row are parts of one string or comment that was wrapped.
@@ -213,7 +236,7 @@ fn spell(text: &[u8], content: Content, is_raw: bool, quote: u8) -> (Kind, usize
             };
             (gap.len(), Some(spelling))
         }
-        (_, [b'\\', b'\\', ..]) => (2, Some(&text[..2])),
+        (_, [b'\\', b'\\' | b'n' | b't', ..]) => (2, Some(&text[..2])),
         (_, [b'\r', b'\n', ..]) => (1, None),
         _ => (length, Some(&text[..length])),
     };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::quality::FixedState;
 
 /// Stands for a token's text: the text itself up to eight bytes, else a hash.
-pub(crate) type Key = u64;
+pub(in crate::layout) type Key = u64;
 
 /// The key of a text of at most eight bytes.
 pub(super) const fn key(text: &[u8]) -> Key {

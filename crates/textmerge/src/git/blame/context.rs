@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use blame_core::Hunk;
 
+use super::languages::Languages;
 use super::scope::Scope;
 use super::sources::SourceFiles;
 use super::{BlameHunk, BlameOptions, File};
@@ -17,12 +18,20 @@ pub(super) struct Context<'a> {
     pub(super) scope: Scope,
     pub(super) sources: SourceFiles<'a>,
     pub(super) textconv: Textconv<'a>,
+    pub(super) languages: Languages<'a>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(repository: &'a Repository, options: &'a BlameOptions, scope: Scope) -> Self {
         let textconv = Textconv::new(repository, options);
-        Self { options, sources: SourceFiles::new(repository, scope.uncommitted), textconv, scope }
+        let languages = Languages::new(repository, options);
+        Self {
+            options,
+            sources: SourceFiles::new(repository, scope.uncommitted),
+            textconv,
+            languages,
+            scope,
+        }
     }
 
     /// A hunk as callers get it: with object names, and git's marks of a boundary.

@@ -10,6 +10,7 @@ use super::context::{Context, content};
 use super::memo::{Memo, Source};
 use super::texts::Texts;
 use super::{BlameWork, File, Version};
+use crate::diff::syntax::Language;
 use crate::diff::{self, Hunk, Lines, Tokenized};
 use crate::git::store::{BloomKey, Bytes, CommitIndex, Difference, Entry, Mode, Reader};
 use crate::git::{Error, ObjectId};
@@ -272,8 +273,11 @@ impl History for GitHistory<'_> {
         wanted: &[Range<u32>],
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Error> {
+        let name = self.context.languages.name(&new.path)?;
         self.pair_lines([old, new], changes, pairs, |old_lines, new_lines, hunks| {
-            diff::relaid_lines(&new.path, old_lines, new_lines, hunks, wanted)
+            let text = new_lines.slice(0..new_lines.len());
+            let language = Language::detect(&new.path, text, name.as_deref().map(Vec::as_slice));
+            diff::relaid_lines(language, old_lines, new_lines, hunks, wanted)
         })
     }
 

@@ -5,6 +5,7 @@ pub(super) mod date;
 mod file;
 mod history;
 mod ignore_revs;
+mod languages;
 mod line_range;
 mod memo;
 mod options;

@@ -69,9 +69,48 @@ fn guesses_are_gits_on_random_edits() {
 #[test]
 fn a_formatters_commit_keeps_only_its_real_edits() {
     let repo = reformatted();
+    assert_eq!(origins(&repo, "--ignore-format f"), [1, 1, 1, 1, 3, 2, 3]);
+    repo.write(".gitattributes", "f linguist-language=Python\n");
     assert_eq!(origins(&repo, "--ignore-format f"), [1, 1, 1, 1, 1, 2, 3]);
     repo.write("f", "total = add(first, third)\nname = 'x'\nitems = [\n\tone, two,\n]\n");
     assert_eq!(origins(&repo, "--ignore-format f"), [0, 1, 2, 2, 2]);
+}
+
+#[test]
+fn a_script_has_the_language_of_its_first_line() {
+    for (program, origin) in [("python3", 1), ("sh", 2)] {
+        let versions = ["x='$a'", "x=\"$a\""].map(|line| format!("#!/bin/env {program}\n{line}\n"));
+        assert_eq!(origins(Repo::new().chain(&versions), "--ignore-format f"), [1, origin]);
+    }
+}
+
+#[test]
+fn checkpoint_rows_of_other_rules_or_another_language_are_computed_again() {
+    let mut repo = Repo::new();
+    repo.chain(&["x = 'a'\n", "x = \"a\"\n"]);
+    let blame = |flags: &[&str]| {
+        repo.textmerge(&[&["blame-tree", "--ignore-format", "--format=jsonl"], flags].concat())
+    };
+    let resume = |rows: &str| {
+        repo.write("rows", rows);
+        let resumed = blame(&["--checkpoint=rows"]);
+        let is_distrusted = resumed.stderr.to_string().contains("other options");
+        assert_eq!(resumed.success(), blame(&[]).success());
+        is_distrusted
+    };
+    let rows = blame(&[]).success();
+    assert!(rows.contains(repo.id("c2")) && !rows.contains(repo.id("c1")) && !resume(&rows));
+
+    // The first release took any change of quotes for layout.
+    let mut released: serde_json::Value = serde_json::from_str(&rows).unwrap();
+    released["options"] = "cc103470a0256e3d".into();
+    released["hunks"][0]["commit"] = repo.id("c1").into();
+    assert!(resume(&released.to_string()));
+
+    repo.write(".gitattributes", "f linguist-language=Python\n");
+    assert!(resume(&rows));
+    let rows = blame(&[]).success();
+    assert!(rows.contains(repo.id("c1")) && !resume(&rows));
 }
 
 #[test]

@@ -45,6 +45,8 @@ pub(super) fn lex<'a>(cursor: &mut Cursor<'a>, language: &'a Language) {
             }
         } else if byte == b'\n' && !lexer.here_documents.is_empty() {
             lexer.take_here_documents();
+        } else if byte == b'\n' && lexer.cursor.stops_early && lexer.frames.is_empty() {
+            break;
         } else if byte.is_ascii_whitespace() {
             lexer.cursor.at += 1;
         } else if !(opens_text[usize::from(byte)] && (lexer.comment() || lexer.literal())) {

@@ -5,16 +5,19 @@ use crate::layout::syntax::token::{Content, Kind, Token, key_of};
 
 pub(in crate::layout::syntax) struct Cursor<'a> {
     pub(super) text: &'a [u8],
-    pub(super) at: usize,
+    pub(in crate::layout::syntax) at: usize,
+    /// Stop at the first line end that no token spans.
+    pub(super) stops_early: bool,
     pub(in crate::layout::syntax) tokens: Vec<Token>,
     /// No string or comment was left open, and no indentation is amiss.
     pub(in crate::layout::syntax) is_sound: bool,
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(text: &'a [u8]) -> Self {
+    pub(super) fn new(text: &'a [u8], stops_early: bool) -> Self {
         let at = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-        Self { text, at, tokens: Vec::with_capacity(text.len() / 5), is_sound: true }
+        let tokens = Vec::with_capacity(if stops_early { 16 } else { text.len() / 5 });
+        Self { text, at, stops_early, tokens, is_sound: true }
     }
 
     pub(super) fn rest(&self) -> &'a [u8] {

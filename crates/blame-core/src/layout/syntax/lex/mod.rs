@@ -14,7 +14,7 @@ use super::language::{Language, Spacing};
 use cursor::Cursor;
 
 pub(super) fn lex<'a>(language: &'a Language, text: &'a [u8]) -> Cursor<'a> {
-    let mut cursor = Cursor::new(text);
+    let mut cursor = Cursor::new(text, false);
     match language.spacing {
         Spacing::Yaml => yaml::lex(&mut cursor),
         Spacing::Markdown => prose::lex(&mut cursor, prose::Markup::Markdown),
@@ -23,6 +23,17 @@ pub(super) fn lex<'a>(language: &'a Language, text: &'a [u8]) -> Cursor<'a> {
             code::lex(&mut cursor, language);
             spacing::insert(&mut cursor, language.spacing);
         }
+    }
+    cursor
+}
+
+/// Lexes code or Markdown up to the first line end that no string, comment or the like spans. The
+/// tokens for white space may be missing.
+pub(super) fn first_lines<'a>(language: &'a Language, text: &'a [u8]) -> Cursor<'a> {
+    let mut cursor = Cursor::new(text, true);
+    match language.spacing {
+        Spacing::Markdown => prose::lex(&mut cursor, prose::Markup::Markdown),
+        _ => code::lex(&mut cursor, language),
     }
     cursor
 }

@@ -46,6 +46,9 @@ pub(super) fn lex(cursor: &mut Cursor, markup: Markup) {
         let end = line_end(text, start);
         lexer.cursor.at = start;
         lexer.line(text[start..end].trim_ascii_end());
+        if lexer.cursor.stops_early && !matches!(lexer.block, Block::Fenced(..)) {
+            return lexer.cursor.at = end;
+        }
         start = end + 1;
     }
     let Lexer { cursor, mut nesting, block, .. } = lexer;

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::record::row_fingerprint;
 use super::{FileBlame, TreeBlame};
+use crate::git::blame::languages::Languages;
 use crate::git::blame::scope::Scope;
 use crate::git::store::{Entry, Reader};
 use crate::git::{Error, ObjectId};
@@ -114,6 +116,7 @@ impl TreeBlame<'_> {
         let mut distrusted: BTreeMap<_, _> =
             first_unreadable.zip(Some(unreadable)).into_iter().collect();
         let mut trusted = 0;
+        let languages = Languages::new(self.repository, &self.options);
         let range_from = |reader: &mut Reader<'_>, commit| {
             Scope::new(reader, &self.options, commit, &[]).ok()?.range
         };
@@ -128,14 +131,17 @@ impl TreeBlame<'_> {
             });
             let mut files = Listing::new(&mut reader, rev, rows.len());
             for row in rows {
-                let verdict = if row.options != self.fingerprint || has_other_range {
-                    Err(Distrust::OtherOptions)
-                } else if !row.is_whole() {
-                    Err(Distrust::Incomplete)
-                } else {
-                    let entry = files.entry(&mut reader, &row.path);
-                    entry.filter(|entry| entry.id == row.blob).ok_or(Distrust::OtherHistory)
-                };
+                // A damaged row's path may be one that has no attributes to look up.
+                let options = row_fingerprint(&self.fingerprint, &languages, &row.path, &row.hunks);
+                let verdict =
+                    if !options.is_ok_and(|options| options == row.options) || has_other_range {
+                        Err(Distrust::OtherOptions)
+                    } else if !row.is_whole() {
+                        Err(Distrust::Incomplete)
+                    } else {
+                        let entry = files.entry(&mut reader, &row.path);
+                        entry.filter(|entry| entry.id == row.blob).ok_or(Distrust::OtherHistory)
+                    };
                 match verdict {
                     Ok(entry) => {
                         trusted += 1;

@@ -8,7 +8,9 @@ use blame_core::LineNumber;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::diff::syntax::RULES_VERSION;
 use crate::diff::{TextOptions, Whitespace};
+use crate::git::blame::languages::Languages;
 use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
 use crate::io::rows::whole_number;
 
@@ -29,7 +31,7 @@ pub struct FileBlame {
     pub lines: u32,
     /// The origin of every line, in file order. `previous` is never set.
     pub hunks: Vec<BlameHunk>,
-    /// The [`fingerprint`] of the blame that made it.
+    /// Its [`row_fingerprint`].
     pub(super) options: Arc<str>,
 }
 
@@ -64,12 +66,13 @@ pub(super) fn fingerprint(
         textconv,
         grafts,
     } = options;
+    let layout_rules = format!("ignore-format {RULES_VERSION}");
     let flags = [
         (*first_parent, "first-parent"),
         (!follow_renames, "no-follow"),
         (*whitespace == Whitespace::Ignore, "ignore-whitespace"),
         (!indent_heuristic, "no-indent-heuristic"),
-        (*ignore_format, "ignore-format 1"),
+        (*ignore_format, &*layout_rules),
         (!textconv, "no-textconv"),
     ];
     let mut facts = repository.store()?.overrides.describe();
@@ -83,6 +86,26 @@ pub(super) fn fingerprint(
     facts.extend(copies.map(|(scope, score)| format!("copies {} {score}", scope as u8)));
     facts.extend(ignored.iter().map(|commit| format!("ignore {commit}")));
     facts.extend(grafts.iter().map(|(commit, parents)| format!("graft {commit} {parents:?}")));
+    digest(&facts)
+}
+
+/// The fingerprint of one row: that of its blame, with the languages that attributes give the file
+/// and the files that its lines come from.
+pub(super) fn row_fingerprint(
+    blame: &Arc<str>,
+    languages: &Languages,
+    path: &[u8],
+    hunks: &[BlameHunk],
+) -> Result<Arc<str>, Error> {
+    let mut facts = languages.describe(hunks.iter().map(|hunk| &*hunk.orig_path).chain([path]))?;
+    if facts.is_empty() {
+        return Ok(blame.clone());
+    }
+    facts.push(blame.to_string());
+    digest(&facts)
+}
+
+fn digest(facts: &[String]) -> Result<Arc<str>, Error> {
     let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
     hasher.update(facts.join("\n").as_bytes());
     let digest = hasher.try_finalize().map_err(|e| Error::other("cannot hash the options", e))?;

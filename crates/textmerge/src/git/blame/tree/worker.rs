@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use blame_core::{Earlier, History, HunkOf, SharedWalk};
 
+use super::record::row_fingerprint;
 use super::{FileBlame, TreeBlame, TreeItem};
 use crate::git::Error;
 use crate::git::blame::context::Context;
@@ -79,13 +80,15 @@ impl<'a> Worker<'_, 'a> {
             hunk.previous = None;
             self.job.context.publish(&mut self.history.reader, hunk)
         });
+        let hunks = hunks.collect::<Result<Vec<BlameHunk>, _>>()?;
+        let Job { tree, context, .. } = self.job;
         Ok(TreeItem::Text(FileBlame {
-            rev: self.job.tree.commit,
+            rev: tree.commit,
             path: file.path.clone(),
             blob: file.version.id,
             lines,
-            hunks: hunks.collect::<Result<Vec<BlameHunk>, _>>()?,
-            options: self.job.tree.fingerprint.clone(),
+            options: row_fingerprint(&tree.fingerprint, &context.languages, &file.path, &hunks)?,
+            hunks,
         }))
     }
 
