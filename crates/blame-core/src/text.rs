@@ -197,10 +197,10 @@ impl<T: Texts> History for TextHistory<T> {
         Ok(())
     }
 
-    /// Git's score, for which its `-M` has the threshold 20: one more than the letters and digits.
+    /// The letters and digits, as in git, whose `-M` follows a run of more than 19.
     fn weight(&mut self, blamed: &FileOf<Self>, lines: Range<u32>) -> Result<u64, Self::Error> {
         let text = blamed.version.0.lines().slice(lines);
-        Ok(1 + text.iter().filter(|byte| byte.is_ascii_alphanumeric()).count() as u64)
+        Ok(text.iter().filter(|byte| byte.is_ascii_alphanumeric()).count() as u64)
     }
 
     fn diff_excerpt(

@@ -33,7 +33,7 @@ pub use merge::{MergeSide, MergeStatus, MergedFile};
 pub use repo::Repository;
 pub use repo::config::Config;
 pub use repo::content::Contents;
-pub use repo::details::{CommitDetails, CommitReader, Signature};
+pub use repo::details::{CommitDetails, CommitReader, Signature, Trailer};
 pub use repo::open::OpenOptions;
 pub use repo::revision_range::RevisionRange;
 pub use track::{Tracked, Tracker};

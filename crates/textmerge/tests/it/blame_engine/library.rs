@@ -58,3 +58,49 @@ fn a_caller_can_stop_early_and_gets_typed_errors() {
     assert!(matches!(repository.blame(head, "absent", &options), Err(Error::NoSuchPath { .. })));
     assert!(matches!(repository.blame(head, "", &options), Err(Error::NoSuchPath { .. })));
 }
+
+#[test]
+fn a_commits_body_trailers_and_parents_are_gits() {
+    let messages = [
+        "subject only\n",
+        "two lines\nof subject\n\n\nThe body.\n\nKey: not last\n\nMore body.\n",
+        "s\n\nFixes: a fault\n  of two lines\nAcked-by: Bo Birch <bo@example.com>\n",
+        "s\n\nText.\n\nSigned-off-by: Ada <ada@example.com>\n[amended]\nBug: 7\n",
+        "Key: in the subject\n",
+    ];
+    let mut repo = crate::support::Repo::new();
+    repo.graph("a b");
+    repo.import(
+        (0..)
+            .zip(messages)
+            .map(|(n, text)| crate::support::Commit::new(&format!("m{n}"), "a b").message(text)),
+    );
+    let repository = Repository::open(repo.path()).unwrap();
+    for name in (0..messages.len()).map(|n| format!("m{n}")) {
+        let id = repository.resolve_commit(&name).unwrap();
+        let details = repository.commit_reader().unwrap().read(id).unwrap();
+        let gits = |format: &str| repo.git(&["show", "-s", &format!("--format={format}"), &name]);
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end().to_owned();
+        assert_eq!(text(&details.message), gits("%B"));
+        assert_eq!(text(details.body()), gits("%b"));
+        let trailers = details.trailers().into_iter();
+        let trailers: Vec<_> =
+            trailers.map(|t| format!("{}: {}", text(&t.key), text(&t.value))).collect();
+        assert_eq!(trailers.join("\n"), gits("%(trailers:only,unfold)"));
+        assert_eq!(format!("{} {}", details.parents[0], details.parents[1]), gits("%P"));
+    }
+}
+
+#[test]
+fn co_authors_go_through_the_mailmap_and_count_once() {
+    let message = "s\n\nco-authored-by: B <old@example.com>\n\n* more\n\n\
+        Co-authored-by: Bo <BO@example.com>\nCo-authored-by: Ada <ada@example.com>\n\
+        Co-authored-by: nobody\n";
+    let mut repo = crate::support::Repo::new();
+    repo.import([crate::support::Commit::new("c", "").message(message)]);
+    repo.write(".mailmap", "Bo Birch <bo@example.com> <old@example.com>\n");
+    let repository = Repository::open(repo.path()).unwrap();
+    let id = repository.resolve_commit("c").unwrap();
+    let people = repository.commit_reader().unwrap().read(id).unwrap().co_authors;
+    assert_eq!(people.iter().map(|person| &person.name[..]).collect::<Vec<_>>(), [b"Bo Birch"]);
+}

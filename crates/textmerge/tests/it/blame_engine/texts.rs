@@ -42,7 +42,7 @@ fn parents_times_and_texts_give_gits_blame() {
             let mut history = TextHistory::with_diff(revisions.clone(), &diff)
                 .ignore(flag.starts_with("--ignore-rev").then_some(ignored));
             let options = Options::default().first_parent(flag == "--first-parent");
-            let options = if flag == "-M" { options.moves(20) } else { options };
+            let options = if flag == "-M" { options.moves(19) } else { options };
             let mut ours = Vec::new();
             for hunk in blame(&mut history, tip, (), &options).unwrap() {
                 let lines = (hunk.orig_start.get()..).take(hunk.lines as usize);

@@ -8,7 +8,7 @@ use std::fs;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::Signature;
+use super::signature::Signature;
 use crate::git::store::Reader;
 use crate::git::{Error, Repository};
 

@@ -1,6 +1,8 @@
 //! Who made a commit, when, and what they called it.
 
 mod mailmap;
+mod message;
+mod signature;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,61 +15,8 @@ use crate::git::blame::date;
 use crate::git::store::Reader;
 use crate::git::{Error, ObjectId, Repository};
 use mailmap::Mailmap;
-
-/// What git prints for a part of a signature that is missing.
-const UNKNOWN: &str = "(unknown)";
-
-/// The author or the committer of a commit, after the mailmap.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Signature {
-    /// The name; `(unknown)` if the commit has no readable signature.
-    pub name: Vec<u8>,
-    /// The address, without angle brackets; `None` if the commit has no readable signature.
-    pub email: Option<Vec<u8>>,
-    /// Seconds since 1970; 0 if the commit has no readable date.
-    pub time: i64,
-    /// The zone as written, such as `+0530`; `None` if the commit has no readable date.
-    pub zone: Option<String>,
-}
-
-impl Signature {
-    /// The zone as [`DateFormat::format`](crate::git::DateFormat::format) takes it; 0 if unknown.
-    pub fn zone_number(&self) -> i32 {
-        self.zone.as_ref().and_then(|zone| zone.parse().ok()).unwrap_or(0)
-    }
-
-    pub(in crate::git) fn zone_text(&self) -> &str {
-        self.zone.as_deref().unwrap_or(UNKNOWN)
-    }
-
-    pub(in crate::git) fn bracketed_email(&self) -> Vec<u8> {
-        self.email.as_ref().map_or(UNKNOWN.into(), |email| [b"<", &email[..], b">"].concat())
-    }
-
-    /// Reads `Name <address> seconds zone` as leniently as git: old importers wrote anything.
-    fn parse(line: &[u8]) -> Option<Self> {
-        let (name, rest) = line.split_once_str("<")?;
-        let email = rest.split_once_str(">")?.0;
-        let (time, zone) = parse_stamp(rest.rsplit_once_str(">")?.1).unzip();
-        Some(Self {
-            name: name.trim_ascii_end().to_vec(),
-            email: Some(email.to_vec()),
-            time: time.unwrap_or(0),
-            zone,
-        })
-    }
-}
-
-fn parse_stamp(text: &[u8]) -> Option<(i64, String)> {
-    let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let text = text.trim_ascii_start();
-    let (seconds, zone) = text.split_at(digits(text));
-    let zone = zone.trim_ascii_start();
-    let size = digits(zone.strip_prefix(b"+").or(zone.strip_prefix(b"-"))?);
-    let time = seconds.to_str().ok()?.parse().unwrap_or(i64::MAX);
-    (!seconds.is_empty() && size > 0).then(|| (time, zone[..=size].to_str_lossy().into_owned()))
-}
+pub use message::Trailer;
+pub use signature::Signature;
 
 /// What blame shows of a commit. The text is in the reader's encoding, UTF-8 by default, unless
 /// the commit is not in the encoding that it claims.
@@ -80,6 +29,25 @@ pub struct CommitDetails {
     pub committer: Signature,
     /// The first line of the message, or the commit's name in parentheses if it has none.
     pub summary: Vec<u8>,
+    /// The whole message. See also [`body`](Self::body) and [`trailers`](Self::trailers).
+    pub message: Vec<u8>,
+    /// The people of its `Co-authored-by` trailers, each once and without the author. They have
+    /// the author's date.
+    pub co_authors: Vec<Signature>,
+    /// The parents that it records, whatever grafts or a shallow clone make of them.
+    pub parents: Vec<ObjectId>,
+}
+
+impl CommitDetails {
+    /// The message without its first paragraph: git's `%b`.
+    pub fn body(&self) -> &[u8] {
+        message::body(&self.message)
+    }
+
+    /// The lines such as `Reviewed-by: Ada` that end the message, in order.
+    pub fn trailers(&self) -> Vec<Trailer> {
+        message::trailers(&self.message).collect()
+    }
 }
 
 /// Reads [`CommitDetails`]. Make one for each thread with [`Repository::commit_reader`].
@@ -159,8 +127,13 @@ impl CommitReader<'_> {
         let commit = self.convert(&commit[..commit.find_byte(0).unwrap_or(commit.len())]);
         let message = commit.split_once_str("\n\n").map_or(&[][..], |(_, message)| message);
         let summary = message.split(|&b| b == b'\n').find(|line| !line.trim_ascii().is_empty());
+        let author = self.signature(&commit, "author ");
+        let parents = commit.lines().skip(1).map_while(|line| line.strip_prefix(b"parent "));
         CommitDetails {
-            author: self.signature(&commit, "author "),
+            co_authors: message::co_authors(message, &author, &self.mailmap),
+            author,
+            message: message.to_vec(),
+            parents: parents.filter_map(|id| id.to_str().ok()?.parse().ok()).collect(),
             committer: self.signature(&commit, "committer "),
             summary: summary.map_or_else(|| format!("({id})").into(), <[u8]>::to_vec),
         }
@@ -179,7 +152,7 @@ impl CommitReader<'_> {
     fn signature(&self, commit: &[u8], field: &str) -> Signature {
         match header(commit, field).and_then(Signature::parse) {
             Some(signature) => self.mailmap.apply(signature),
-            None => Signature { name: UNKNOWN.into(), email: None, time: 0, zone: None },
+            None => Signature::unknown(),
         }
     }
 }
