@@ -34,8 +34,9 @@ pub(crate) use commits::{CommitIndex, Commits};
 pub(crate) use overrides::parse_grafts;
 pub(crate) use reader::{Bytes, Object, Reader};
 pub(crate) use renames::{RenameSources, file_name};
+pub(crate) use similarity::{Fingerprint, LEAST_FOR_NAMESAKE, PieceIndex, best_sources};
 pub(crate) use tree::{Entry, Mode};
-pub(crate) use tree_diff::Difference;
+pub(crate) use tree_diff::{Difference, MAX_DEPTH};
 
 use self::graph::CommitGraph;
 use self::overrides::Overrides;

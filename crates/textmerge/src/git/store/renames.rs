@@ -9,12 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 
-use super::similarity::{Fingerprint, IDENTICAL, score};
+use super::similarity::{
+    Fingerprint, LEAST_ALIKE, LEAST_FOR_NAMESAKE, PieceIndex, best_sources, score,
+};
 use super::{Entry, Reader};
 use crate::git::{Error, ObjectId};
-
-const LEAST: u32 = IDENTICAL / 2;
-const LEAST_FOR_NAMESAKE: u32 = IDENTICAL / 4 * 3;
 
 /// The files that one commit deleted. Keep it to match many new files; threads can share it.
 pub(crate) struct RenameSources {
@@ -25,14 +24,6 @@ pub(crate) struct RenameSources {
     by_name: HashMap<Vec<u8>, Option<usize>>,
     pieces: OnceLock<PieceIndex>,
     searches: AtomicUsize,
-}
-
-/// The fingerprints of all sources turned inside out, so that a match costs what the files share
-/// and not the size of every source.
-struct PieceIndex {
-    /// Hash, source and bytes, sorted.
-    pieces: Vec<(u32, u32, u32)>,
-    sizes: Vec<u32>,
 }
 
 impl RenameSources {
@@ -48,7 +39,7 @@ impl RenameSources {
 
     /// Roughly how many bytes it holds.
     pub(crate) fn memory(&self) -> usize {
-        256 * (self.files.len() + 1) + self.pieces.get().map_or(0, |index| 12 * index.pieces.len())
+        256 * (self.files.len() + 1) + self.pieces.get().map_or(0, PieceIndex::memory)
     }
 
     /// The source of the new file `entry` at `path`. `text` gives its content, if that is needed.
@@ -107,50 +98,31 @@ impl RenameSources {
         if size.is_some_and(|size| score(size, [size, print.size], least) == 0) {
             return Ok(0);
         }
-        let source = self.fingerprint(reader, index)?;
-        Ok(score(print.shared(&source), [source.size, print.size], least))
+        Ok(self.fingerprint(reader, index)?.likeness(print, least))
     }
 
-    /// Only regular files are ever alike, and none that is too large to read.
     fn fingerprint(&self, reader: &mut Reader<'_>, index: usize) -> Result<Fingerprint, Error> {
         let (_, entry) = self.files[index];
-        match entry.mode.is_regular().then(|| reader.blob(entry.id)) {
-            None | Some(Err(Error::ObjectTooLarge { .. })) => Ok(Fingerprint::new(&[])),
-            Some(text) => Ok(Fingerprint::new(&text?)),
-        }
+        Fingerprint::of(entry.mode.is_regular().then(|| reader.blob(entry.id)))
     }
 
     fn piece_index(&self, reader: &mut Reader<'_>) -> Result<&PieceIndex, Error> {
         if let Some(index) = self.pieces.get() {
             return Ok(index);
         }
-        let (mut pieces, mut sizes) = (Vec::new(), Vec::new());
-        for source in 0..self.files.len() {
-            let print = self.fingerprint(reader, source)?;
-            pieces.extend(print.pieces.iter().map(|&(hash, bytes)| (hash, source as u32, bytes)));
-            sizes.push(print.size);
-        }
-        pieces.sort_unstable_by_key(|&(hash, ..)| hash);
-        Ok(self.pieces.get_or_init(|| PieceIndex { pieces, sizes }))
+        let index = PieceIndex::new((0..self.files.len()).map(|n| self.fingerprint(reader, n)))?;
+        Ok(self.pieces.get_or_init(|| index))
     }
 
     /// The score of each source.
     fn likenesses(&self, reader: &mut Reader<'_>, print: &Fingerprint) -> Result<Vec<u32>, Error> {
         // The index reads every source, which pays only where several files were renamed.
         if self.searches.fetch_add(1, Ordering::Relaxed) < 2 {
-            return (0..self.files.len()).map(|n| self.likeness(reader, n, print, LEAST)).collect();
+            return (0..self.files.len())
+                .map(|n| self.likeness(reader, n, print, LEAST_ALIKE))
+                .collect();
         }
-        let PieceIndex { pieces, sizes } = self.piece_index(reader)?;
-        let mut shared = vec![0; sizes.len()];
-        let mut rest = &pieces[..];
-        for &(hash, bytes) in &print.pieces {
-            rest = &rest[rest.partition_point(|piece| piece.0 < hash)..];
-            for &(_, source, its_bytes) in rest.iter().take_while(|piece| piece.0 == hash) {
-                shared[source as usize] += bytes.min(its_bytes);
-            }
-        }
-        let alike = |(shared, &size)| score(shared, [size, print.size], LEAST);
-        Ok(shared.into_iter().zip(sizes).map(alike).collect())
+        Ok(self.piece_index(reader)?.likenesses(print))
     }
 
     fn most_alike(
@@ -159,21 +131,9 @@ impl RenameSources {
         name: &[u8],
         print: &Fingerprint,
     ) -> Result<Option<usize>, Error> {
-        // Git keeps four candidates. A better one takes the seat of the worst, and of the best at
-        // the end the one in the first seat wins, so all sources have a say in a tie.
-        let mut seats: [(Option<(u32, bool)>, usize); 4] = [(None, 0); 4];
-        let mut worst = 0;
-        for (index, alike) in self.likenesses(reader, print)?.into_iter().enumerate() {
-            if seats[worst].0 < Some((alike, true)) {
-                let rank = Some((alike, self.is_named(index, name)));
-                if seats[worst].0 < rank {
-                    seats[worst] = (rank, index);
-                    worst = (0..seats.len()).min_by_key(|&seat| seats[seat].0).unwrap_or(0);
-                }
-            }
-        }
-        let best = seats.into_iter().rev().max_by_key(|&(rank, _)| rank);
-        Ok(best.filter(|&(rank, _)| rank >= Some((LEAST, false))).map(|(_, index)| index))
+        let likenesses = self.likenesses(reader, print)?;
+        let best = best_sources(&likenesses, |index| self.is_named(index, name));
+        Ok(best.rev().max_by_key(|&(rank, _)| rank).map(|(_, index)| index))
     }
 }
 

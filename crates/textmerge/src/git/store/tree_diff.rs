@@ -11,7 +11,7 @@ use crate::diff::common_prefix;
 use crate::git::{Error, ObjectId};
 
 /// How deep folders may nest, which is git's default limit too.
-const MAX_DEPTH: usize = 2048;
+pub(crate) const MAX_DEPTH: usize = 2048;
 
 /// A file, link or submodule that two trees do not have alike. A path that is a folder on one side
 /// has `None` there.
