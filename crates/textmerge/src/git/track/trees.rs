@@ -1,7 +1,5 @@
 //! The files of the two revisions.
 
-use std::sync::Arc;
-
 use super::work_tree::WorkTree;
 use crate::git::store::{Bytes, Entry, Reader, Store};
 use crate::git::{Error, ObjectId, Repository};
@@ -63,7 +61,7 @@ impl<'r> Trees<'r> {
                 let entry = regular(self.reader().entry(*tree, path)?);
                 entry.map(|entry| self.blob(entry)).transpose()
             }
-            Target::WorkTree(work_tree) => Ok(work_tree.read(path)?.map(Arc::new)),
+            Target::WorkTree(work_tree) => work_tree.read(path),
         }
     }
 

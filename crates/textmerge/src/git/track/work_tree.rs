@@ -1,14 +1,16 @@
-//! The work tree as a revision: its files as they are on disk.
+//! The work tree as a revision: its files as `git add` would store them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
 use bstr::{ByteSlice, ByteVec};
-use gix::index::entry::{Flags, Mode as IndexMode};
+use gix::index::entry::{Flags, Mode as IndexMode, Stat, stat};
 use gix::worktree::stack::state::ignore::Source;
 
-use crate::git::store::{Entry, Mode};
+use crate::git::repo::content::Attributes;
+use crate::git::store::{Bytes, Entry, Mode};
 use crate::git::{Error, ObjectId, Repository};
 use crate::io::read::read_text_file;
 
@@ -19,6 +21,13 @@ pub(super) struct WorkTree<'r> {
     repository: &'r Repository,
     top: &'r Path,
     index: gix::worktree::Index,
+    attributes: Mutex<Attributes>,
+}
+
+/// Where the contents of a file are to be had.
+enum Found {
+    Stored(ObjectId),
+    Read(Vec<u8>),
 }
 
 impl<'r> WorkTree<'r> {
@@ -29,15 +38,31 @@ impl<'r> WorkTree<'r> {
             repository,
             top,
             index: index.map_err(|e| Error::other("cannot read the index", e))?,
+            attributes: Mutex::new(Attributes::new(repository)?),
         })
     }
 
-    /// The file at `path`. One that a sparse checkout leaves out is as the index has it.
-    pub(super) fn read(&self, path: &[u8]) -> Result<Option<Vec<u8>>, Error> {
+    fn attributes(&self) -> MutexGuard<'_, Attributes> {
+        self.attributes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn read(&self, path: &[u8]) -> Result<Option<Bytes>, Error> {
+        let read = |found| match found {
+            Found::Stored(id) => self.repository.store()?.reader().blob(id),
+            Found::Read(bytes) => Ok(Arc::new(bytes)),
+        };
+        self.find(path)?.map(read).transpose()
+    }
+
+    fn find(&self, path: &[u8]) -> Result<Option<Found>, Error> {
         let file = self.top.join(path.to_path_lossy());
-        match fs::symlink_metadata(&file) {
+        match gix::index::fs::Metadata::from_path_no_follow(&file) {
             Ok(metadata) if metadata.is_file() => {
-                read_text_file(&file).map(Some).map_err(|error| Error::io(file, error))
+                if let Some(id) = self.untouched(path, &metadata) {
+                    return Ok(Some(Found::Stored(id)));
+                }
+                let bytes = read_text_file(&file).map_err(|error| Error::io(file, error))?;
+                Ok(Some(Found::Read(self.attributes().clean(path, bytes)?)))
             }
             Err(error)
                 if !matches!(
@@ -47,11 +72,47 @@ impl<'r> WorkTree<'r> {
             {
                 Err(Error::io(file, error))
             }
-            _ => (self.index.entry_by_path(path.as_bstr()))
-                .filter(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
-                .map(|entry| self.repository.read_blob(ObjectId(entry.id)))
-                .transpose(),
+            _ => Ok(self.left_out(path)?.map(Found::Stored)),
         }
+    }
+
+    /// The staged version of a file, if the index shows that it is still that.
+    fn untouched(&self, path: &[u8], metadata: &gix::index::fs::Metadata) -> Option<ObjectId> {
+        let entry = self.index.entry_by_path(path.as_bstr())?;
+        let options = stat::Options { use_nsec: true, ..stat::Options::default() };
+        let is_untouched = entry.stage_raw() == 0
+            && !entry.flags.contains(Flags::INTENT_TO_ADD)
+            && entry.stat.matches(&Stat::from_fs(metadata).ok()?, options)
+            && !entry.stat.is_racy(self.index.timestamp(), stat::Options::default());
+        is_untouched.then_some(ObjectId(entry.id))
+    }
+
+    /// The staged version of a file that a sparse checkout leaves out.
+    fn left_out(&self, path: &[u8]) -> Result<Option<ObjectId>, Error> {
+        let Some((folder, rest)) = self.attributes().sparse_folder(path) else {
+            let entry = self.index.entry_by_path(path.as_bstr()).filter(|entry| {
+                entry.flags.contains(Flags::SKIP_WORKTREE)
+                    && Mode::from_bits(entry.mode.bits()).is_regular()
+            });
+            return Ok(entry.map(|entry| ObjectId(entry.id)));
+        };
+        let entry = self.repository.store()?.reader().entry(folder, rest)?;
+        Ok(entry.filter(|entry| entry.mode.is_regular()).map(|entry| entry.id))
+    }
+
+    /// The paths in the index, where one entry may stand for a whole folder.
+    fn staged(&self) -> Result<Vec<Vec<u8>>, Error> {
+        let (mut reader, mut paths) = (self.repository.store()?.reader(), Vec::new());
+        for entry in self.index.entries() {
+            let path = entry.path(&self.index).as_bytes();
+            if entry.mode.is_sparse() {
+                let files = reader.files(ObjectId(entry.id))?;
+                paths.extend(files.iter().map(|(rest, _)| [path, rest].concat()));
+            } else {
+                paths.push(path.to_vec());
+            }
+        }
+        Ok(paths)
     }
 
     /// Visits the path and both entries of each file that differs from `old`, which lists a tree.
@@ -62,19 +123,22 @@ impl<'r> WorkTree<'r> {
     ) -> Result<(), Error> {
         let mut paths: BTreeMap<_, _> =
             old.into_iter().map(|(path, entry)| (path, Some(entry))).collect();
-        let staged = self.index.entries().iter().map(|entry| entry.path(&self.index).to_vec());
-        staged.chain(self.unignored()?).for_each(|path| _ = paths.entry(path).or_default());
-
+        for path in self.staged()?.into_iter().chain(self.unignored()?) {
+            paths.entry(path).or_default();
+        }
         let hash = self.repository.gix().object_hash();
+        let id = |found| match found {
+            Found::Stored(id) => Ok(id),
+            Found::Read(bytes) => gix::objs::compute_hash(hash, gix::objs::Kind::Blob, &bytes)
+                .map(ObjectId)
+                .map_err(|error| Error::other("cannot hash a file", error)),
+        };
         for (path, old) in paths {
             // A file that cannot be read is no place for a span to go. Asked for by name, it fails.
-            let Ok(contents) = self.read(&path) else { continue };
-            let id =
-                contents.map(|bytes| gix::objs::compute_hash(hash, gix::objs::Kind::Blob, &bytes));
-            let id = id.transpose().map_err(|error| Error::other("cannot hash a file", error))?;
-            let new = id.map(|id| Entry { mode: Mode::File, id: ObjectId(id) });
-            if old.map(|old| old.id) != new.map(|new| new.id) {
-                visit(&path, old, new);
+            let Ok(found) = self.find(&path) else { continue };
+            let new = found.map(id).transpose()?;
+            if old.map(|old| old.id) != new {
+                visit(&path, old, new.map(|id| Entry { mode: Mode::File, id }));
             }
         }
         Ok(())

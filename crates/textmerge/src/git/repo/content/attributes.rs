@@ -53,13 +53,29 @@ impl Attributes {
         Ok(Self { gix, index, stack })
     }
 
+    /// The attributes of the work tree and then of `tree`, with nothing staged. Git leaves CRLF
+    /// alone in a file that is staged with it, which is just what renormalizing overrides.
+    pub(in crate::git) fn for_renormalizing(
+        repository: &Repository,
+        tree: ObjectId,
+    ) -> Result<Self, Error> {
+        let gix = repository.gix();
+        let has_files = repository.work_tree().is_some();
+        let source = if has_files { Source::WorktreeThenIdMapping } else { Source::IdMapping };
+        let stack =
+            gix.index_from_tree(&tree.0).and_then(|files| gix.attributes_only(&files, source));
+        let stack = stack.map_err(|error| Error::other("cannot read attributes", error))?.detach();
+        let index = gix::index::File::from_state(gix::index::State::new(gix.object_hash()), "");
+        Ok(Self { gix, index, stack })
+    }
+
     /// Whether the index has `path`, at any stage.
     pub(super) fn is_staged(&self, path: &[u8]) -> bool {
         self.index.entry_range(path.as_bstr()).is_some()
     }
 
     /// The tree that stands in a sparse index for a folder above `path`, and the rest of the path.
-    pub(super) fn sparse_folder<'p>(&self, path: &'p [u8]) -> Option<(ObjectId, &'p [u8])> {
+    pub(in crate::git) fn sparse_folder<'p>(&self, path: &'p [u8]) -> Option<(ObjectId, &'p [u8])> {
         path.find_iter("/").find_map(|slash| {
             let (folder, rest) = path.split_at(slash + 1);
             let entry = self.index.entry_by_path(folder.as_bstr())?;
@@ -98,7 +114,7 @@ impl Attributes {
 
     /// What `git add` would store for `data`: after the clean filter, and with the encoding, line
     /// ends and `$Id$` of the repository.
-    pub(super) fn clean(&mut self, path: &[u8], data: Vec<u8>) -> Result<Vec<u8>, Error> {
+    pub(in crate::git) fn clean(&mut self, path: &[u8], data: Vec<u8>) -> Result<Vec<u8>, Error> {
         self.filter(path, data, |this, pipeline, data| {
             let entry = this.stack.at_entry(path.as_bstr(), None, &this.gix.objects)?;
             let mut output = Vec::new();
@@ -121,7 +137,7 @@ impl Attributes {
     }
 
     /// What a checkout would write for `data`.
-    pub(super) fn smudge(&mut self, path: &[u8], data: Vec<u8>) -> Result<Vec<u8>, Error> {
+    pub(in crate::git) fn smudge(&mut self, path: &[u8], data: Vec<u8>) -> Result<Vec<u8>, Error> {
         self.filter(path, data, |this, pipeline, data| {
             let entry = this.stack.at_entry(path.as_bstr(), None, &this.gix.objects)?;
             let options = to_worktree::Options { can_delay: Delay::Forbid, ..Default::default() };
