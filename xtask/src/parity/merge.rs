@@ -80,8 +80,7 @@ fn compare(
 ) -> Result<Vec<Option<String>>> {
     let sides = [&merge.ours, &merge.theirs];
     let flags = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
-    let output =
-        git().args(["-c", "merge.directoryRenames=false"]).args(flags).args(sides).output()?;
+    let output = git().args(flags).args(sides).output()?;
     let output = String::from_utf8_lossy(&output.stdout);
     let (tree, conflicted) = output.split_once('\0').context("git merge-tree gave no tree")?;
     let conflicted: HashSet<&str> = conflicted.split('\0').collect();

@@ -29,7 +29,7 @@ pub use blame::{
 };
 pub use error::Error;
 pub use id::ObjectId;
-pub use merge::{MergeSide, MergeStatus, MergedFile};
+pub use merge::{DriverSetup, MergeSide, MergeStatus, MergedFile};
 pub use repo::Repository;
 pub use repo::config::Config;
 pub use repo::content::Contents;

@@ -26,9 +26,9 @@ fn report(repo: &Repo, flags: &str, path: &str) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
 }
 
-type Files<'a> = &'a [(&'a str, &'a str)];
+pub(crate) type Files<'a> = &'a [(&'a str, &'a str)];
 
-fn fork(base: Files, ours: Files, theirs: Files) -> Repo {
+pub(crate) fn fork(base: Files, ours: Files, theirs: Files) -> Repo {
     let mut repo = Repo::new();
     repo.commit("base", "", base).commit("ours", "base", ours).commit("theirs", "base", theirs);
     repo
@@ -36,7 +36,7 @@ fn fork(base: Files, ours: Files, theirs: Files) -> Repo {
 
 /// Asserts that the file `asked` ends as `path` with `status`, and with git's text.
 #[track_caller]
-fn assert_merges(repo: &Repo, asked: &str, path: &str, status: &str) {
+pub(crate) fn assert_merges(repo: &Repo, asked: &str, path: &str, status: &str) {
     let (text, is_clean) = merge_tree(repo, "ours", "theirs", path);
     let output = merge(repo, "", asked);
     assert_eq!((output.stdout.to_string(), output.status == 0), (text.clone(), is_clean));
@@ -49,7 +49,7 @@ fn assert_merges(repo: &Repo, asked: &str, path: &str, status: &str) {
 }
 
 /// A file that is long enough to be followed, with these first and last lines.
-fn page(first: &str, last: &str) -> String {
+pub(crate) fn page(first: &str, last: &str) -> String {
     lines(&format!("{first} b c d e f g h i {last}"))
 }
 
@@ -112,7 +112,7 @@ fn a_rename_in_one_of_two_bases_is_followed() {
 }
 
 /// Two merges of the bases `x` and `y`, which come from `root`.
-fn criss_cross([root, x, y, ours, theirs]: [Files; 5]) -> Repo {
+pub(crate) fn criss_cross([root, x, y, ours, theirs]: [Files; 5]) -> Repo {
     let mut repo = Repo::new();
     repo.commit("root", "", root).commit("x", "root", x).commit("y", "root", y);
     repo.commit("ours", "x y", ours).commit("theirs", "y x", theirs);

@@ -13,6 +13,7 @@ mod merge_file;
 mod merge_flags;
 mod messages;
 mod pager;
+mod setup;
 mod shift;
 mod threads;
 mod track;
@@ -49,8 +50,10 @@ enum Command {
     MergeFile(merge_file::Args),
     Merge(merge::Args),
     MergeBase(merge_base::Args),
+    MergeDriver(merge::driver::Args),
     Shift(shift::Args),
     Track(track::Args),
+    Setup(setup::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -58,7 +61,10 @@ enum Command {
 fn run(Cli { command, globals }: Cli) -> Outcome {
     globals.enter_directory()?;
     // These use no pool, and are over in the time that a large one takes to start.
-    if !matches!(command, Command::Blame(_) | Command::MergeBase(_) | Command::MergeFile(_)) {
+    if !matches!(
+        command,
+        Command::Blame(_) | Command::MergeBase(_) | Command::MergeFile(_) | Command::MergeDriver(_)
+    ) {
         threads::start_pool();
     }
     match command {
@@ -67,8 +73,10 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
         Command::MergeFile(args) => merge_file::run(&globals, &args),
         Command::Merge(args) => merge::run(&globals, &args),
         Command::MergeBase(args) => merge_base::run(&globals, args),
+        Command::MergeDriver(args) => merge::driver::run(&globals, &args),
         Command::Shift(args) => shift::run(&args),
         Command::Track(args) => track::run(&globals, &args),
+        Command::Setup(args) => setup::run(&globals, &args),
         Command::Completions(args) => manual::completions(Cli::command(), &args),
         Command::Man(args) => manual::man(Cli::command(), &args),
     }

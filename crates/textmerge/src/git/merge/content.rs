@@ -34,13 +34,13 @@ pub(super) struct Combined {
 }
 
 impl Combined {
-    fn without_markers(version: Version, status: MergeStatus) -> Self {
+    pub(super) fn without_markers(version: Version, status: MergeStatus) -> Self {
         Self { version, status, conflicts: Vec::new(), resolutions: Vec::new() }
     }
 }
 
 /// The value that both sides agree on, or that of the only side that changed.
-fn obvious<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
+pub(super) fn obvious<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
     if ours == theirs || theirs == base { Some(ours) } else { (ours == base).then_some(theirs) }
 }
 

@@ -1,25 +1,39 @@
 //! The merge of one file between two commits, as `git merge` would make it.
 //!
-//! `locate` follows the file through renames, `lineage` reads it in the merge bases, `content`
-//! merges its three versions under the `policy` of the settings and attributes.
+//! Where a file ends up depends on all the others, so the names of a merge are settled for the
+//! whole tree, and only the text of one file is merged.
+//!
+//! 1. `lineage` merges the merge bases into one tree, among `objects` kept in memory.
+//! 2. `survey` lists what each side did, `renames` pairs its files, and `folders` its folders.
+//! 3. `plan` says which versions meet at each path, and `locate` finds the file there.
+//! 4. `merger` reads them, and `content` merges them under the `policy` of settings and attributes.
 
 mod content;
+mod driver;
+mod folders;
 mod lineage;
 mod locate;
+mod merger;
+mod objects;
+mod paths;
+mod plan;
 mod policy;
 mod renames;
 mod result;
 mod status;
+mod survey;
 
+pub use driver::DriverSetup;
 pub use result::{MergeSide, MergedFile};
 pub use status::MergeStatus;
 
-use self::content::{Combined, Version};
-use self::lineage::FileLineage;
-use self::locate::{Place, Places, Trees};
+use self::content::Blob;
+use self::locate::{Located, locate};
+use self::merger::{Merger, Round};
+use self::objects::{Objects, Tree};
 use self::policy::Policy;
-use super::{Error, Repository};
-use crate::merge::{MergeOptions, RenderOptions, Settings, base_label, virtual_base};
+use super::{Error, ObjectId, Repository};
+use crate::merge::{MergeOptions, RenderOptions};
 
 impl Repository {
     /// Merges the file `path` of the revisions `ours` and `theirs` as `git merge` would, and
@@ -57,91 +71,56 @@ impl Repository {
         let (names, path) = ([ours.as_ref(), theirs.as_ref()], path.as_ref());
         let sides = [self.resolve_commit(names[0])?, self.resolve_commit(names[1])?];
         let bases = self.merge_bases(sides[0], sides[1])?;
-        let follows_renames = policy::follows_renames(self.config())?;
         self.store()?.read(|reader| {
-            let mut trees = Trees::new(self, reader, follows_renames);
-            let places = trees.locate(sides, &bases, path)?;
-            let policy = Policy::new(self, &places.merged_path(path), options, render)?;
-            let lineage = FileLineage { trees, places, policy };
-            FileMerge { lineage, names }.run(bases.iter().rev().copied().collect(), path)
+            let mut objects = Objects::new(reader);
+            let attributes = merged_attributes(&mut objects, &bases, sides)?;
+            let mut merger =
+                Merger { objects, policy: Policy::new(self, attributes, options, render)? };
+            let oldest_first: Vec<_> = bases.iter().rev().copied().collect();
+            let (trees, base_name) = lineage::trees(self, &mut merger, &oldest_first, sides, path)?;
+            let Located { path, slot, sides: places } =
+                locate(&mut merger.objects, trees, &bases, path, merger.policy.renames)?
+                    .ok_or_else(|| Error::NoSuchPath { path: path.to_vec(), commit: sides[0] })?;
+
+            let mut settings = merger.policy.settings.clone();
+            settings.merge.path.get_or_insert_with(|| path.clone());
+            let names = [base_name.as_bytes(), names[0], names[1]].map(Vec::from);
+            let combined = merger.merge(&path, &slot, &Round { settings, names })?;
+            let mut side = |nth: usize| -> Result<_, Error> {
+                let file = places[nth].clone().zip(merger.read(places[nth].as_ref())?);
+                let commit = sides[nth];
+                Ok(file.map(|(place, blob)| MergeSide {
+                    commit,
+                    path: place.path,
+                    text: blob.into_text(),
+                }))
+            };
+            Ok(MergedFile {
+                path,
+                status: slot
+                    .obstacle
+                    .filter(|_| combined.version.is_some() && combined.status != MergeStatus::Type)
+                    .unwrap_or(combined.status),
+                text: combined.version.map(Blob::into_text).unwrap_or_default(),
+                conflicts: combined.conflicts,
+                resolutions: combined.resolutions,
+                bases: bases.clone(),
+                ours: side(0)?,
+                theirs: side(1)?,
+            })
         })
     }
 }
 
-struct FileMerge<'a> {
-    lineage: FileLineage<'a>,
-    /// The revisions as the caller named them.
-    names: [&'a [u8]; 2],
-}
-
-impl FileMerge<'_> {
-    /// `bases` are oldest first.
-    fn run(mut self, bases: Vec<super::ObjectId>, asked: &[u8]) -> Result<MergedFile, Error> {
-        let places = self.lineage.places.clone();
-        let settings = self.lineage.policy.settings.clone();
-        let base_name = base_label(&mut self.lineage, &bases).into_bytes();
-        let base = virtual_base(&mut self.lineage, bases.clone(), &settings)?;
-        let ours = self.lineage.read(places.sides[0].as_ref())?;
-        let theirs = self.lineage.read(places.sides[1].as_ref())?;
-        let sides = [(&places.sides[0], &ours), (&places.sides[1], &theirs)]
-            .map(|(place, version)| Some(MergeSide::new(place.as_ref()?, version.as_ref()?)));
-
-        let obstacle = places.obstacle();
-        let nests = matches!(obstacle, Some(MergeStatus::RenameRename)) || places.rival.is_some();
-        let labelled = self.labelled(&settings, &base_name, &places);
-        let labelled = labelled.with_longer_markers(usize::from(nests));
-        // A rename counts as a change, so a deletion does not win over it.
-        let base = base.filter(|_| obstacle != Some(MergeStatus::RenameDelete));
-        let mut combined = self.combine([base, ours, theirs], &labelled);
-        if let Some((side, rival)) = &places.rival {
-            let labels = [&base_name[..], self.names[0], self.names[1]];
-            combined = self.collide(combined.version, *side, rival, &settings.labelled(labels))?;
-        }
-        let status = match obstacle {
-            Some(obstacle) if combined.version.is_some() => obstacle,
-            _ => combined.status,
-        };
-        let [ours, theirs] = sides;
-        Ok(MergedFile {
-            path: places.merged_path(asked),
-            status,
-            text: combined.version.map(content::Blob::into_text).unwrap_or_default(),
-            conflicts: combined.conflicts,
-            resolutions: combined.resolutions,
-            bases: bases.into_iter().rev().collect(),
-            ours,
-            theirs,
-        })
-    }
-
-    fn combine(&self, versions: [Version; 3], settings: &Settings) -> Combined {
-        content::combine(versions, settings, self.lineage.policy.driver)
-    }
-
-    /// Git labels a side with its revision, and with its path too if the file was renamed.
-    fn labelled(&self, settings: &Settings, base_name: &[u8], places: &Places) -> Settings {
-        let names = [base_name, self.names[0], self.names[1]];
-        match [&places.base, &places.sides[0], &places.sides[1]] {
-            [Some(base), Some(ours), Some(theirs)]
-                if base.path != ours.path || base.path != theirs.path =>
-            {
-                let paths = [&base.path, &ours.path, &theirs.path];
-                settings.clone().labelled([0, 1, 2].map(|i| [names[i], b":", paths[i]].concat()))
-            }
-            _ => settings.clone().labelled(names),
-        }
-    }
-
-    /// Merges the renamed file with the `rival` that `side` has put under its new name.
-    fn collide(
-        &mut self,
-        renamed: Version,
-        side: usize,
-        rival: &Place,
-        settings: &Settings,
-    ) -> Result<Combined, Error> {
-        let mut versions = [None, renamed.clone(), renamed];
-        versions[1 + side] = self.lineage.read(Some(rival))?;
-        Ok(self.combine(versions, settings))
-    }
+/// The tree of the side whose top `.gitattributes` the merge keeps: ours, unless we left it alone.
+fn merged_attributes(
+    objects: &mut Objects,
+    bases: &[ObjectId],
+    sides: [ObjectId; 2],
+) -> Result<Tree, Error> {
+    const NAME: &[u8] = b".gitattributes";
+    let base = bases.first().map(|&base| objects.tree_of(base)).transpose()?.flatten();
+    let ours = objects.tree_of(sides[0])?;
+    let is_untouched = objects.file(base, NAME)? == objects.file(ours, NAME)?;
+    objects.tree_of(sides[usize::from(is_untouched)])
 }

@@ -1,136 +1,167 @@
 //! Renames as a merge sees them: unlike in blame, no two files share a source or a target.
 //!
-//! Git pairs identical files first, and then the most alike. Only one file matters here, so in
-//! place of scoring all pairs this removes pairs that prefer each other, until that file is in one.
+//! Files are paired in three rounds: the same content, then the same file name and 75% alike, then
+//! the most alike of all, from 50%. As in git, the last two rounds pass over deleted files whose
+//! rename would not change the merge, so those take no target from one that would.
+
+use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use crate::git::store::{Entry, Reader, RenameSources, file_name};
-use crate::git::{Error, ObjectId};
+use super::folders::{FolderRenames, Votes};
+use super::objects::Objects;
+use super::paths::{join, parent};
+use super::survey::{Place, SideChanges};
+use crate::git::Error;
+use crate::git::store::{Fingerprint, LEAST_FOR_NAMESAKE, PieceIndex, best_sources, file_name};
 
-type File = (Vec<u8>, Entry);
-
-/// The files that one side deleted and added.
+/// What one side renamed.
+#[derive(Default)]
 pub(super) struct Renames {
-    /// Sources and targets with the same content.
-    exact: Vec<(Vec<u8>, Vec<u8>)>,
-    /// The other deleted files that the other side of the merge changed. Git needs no more, so
-    /// only these compete for a target.
-    contested: Vec<File>,
-    /// The other deleted files. Their renames change no text, but still tell the file's name.
-    uncontested: Vec<File>,
-    added: Vec<File>,
+    /// Sources and targets.
+    pub(super) files: Vec<[Place; 2]>,
+    pub(super) folders: FolderRenames,
+    /// The deleted files that are in no pair, and then the added ones.
+    pub(super) unpaired: [Vec<Place>; 2],
 }
 
 impl Renames {
-    /// The renames from the tree `old` to `new`, in a merge whose other side is the tree `other`.
-    pub(super) fn new(
-        reader: &mut Reader<'_>,
-        old: ObjectId,
-        new: ObjectId,
-        other: Option<ObjectId>,
+    /// With more than `limit` squared pairs to score, the last round is left out.
+    pub(super) fn find(
+        objects: &mut Objects,
+        changes: &SideChanges,
+        limit: usize,
     ) -> Result<Self, Error> {
-        let (mut deleted, mut added) = (Vec::new(), Vec::new());
         // A merge never takes an empty file for renamed.
-        let counts = |entry: &Entry| !entry.id.0.is_empty_blob();
-        reader.diff_trees(Some(old), Some(new), |path, old, new| match (old, new) {
-            (Some(old), None) if counts(&old) => deleted.push((path.to_vec(), old)),
-            (None, Some(new)) if counts(&new) => added.push((path.to_vec(), new)),
-            _ => {}
-        })?;
-        let exact = pair_identical(&mut deleted, &mut added);
-        let (mut contested, mut uncontested) = (Vec::new(), Vec::new());
-        for (path, entry) in deleted {
-            let kept = other.map(|other| reader.entry(other, &path)).transpose()?.flatten();
-            if kept == Some(entry) { &mut uncontested } else { &mut contested }.push((path, entry));
-        }
-        Ok(Self { exact, contested, uncontested, added })
-    }
-
-    pub(super) fn target_of(
-        self,
-        reader: &mut Reader<'_>,
-        path: &[u8],
-    ) -> Result<Option<Vec<u8>>, Error> {
-        if let Some((_, target)) = self.exact.into_iter().find(|(source, _)| source == path) {
-            return Ok(Some(target));
-        }
-        let mut sources = self.contested;
-        if find(&self.uncontested, path).is_some() {
-            sources.extend(self.uncontested);
-        }
-        partner(reader, path, sources, self.added)
-    }
-
-    pub(super) fn source_of(
-        self,
-        reader: &mut Reader<'_>,
-        path: &[u8],
-    ) -> Result<Option<Vec<u8>>, Error> {
-        if let Some((source, _)) = self.exact.into_iter().find(|(_, target)| target == path) {
-            return Ok(Some(source));
-        }
-        match partner(reader, path, self.added.clone(), self.contested.clone())? {
-            None => partner(reader, path, self.added, [self.contested, self.uncontested].concat()),
-            source => Ok(source),
-        }
-    }
-}
-
-/// Takes the pairs with the same content out of both lists. Each target in turn gets the first
-/// free source with its file name, or else the first free one. Git looks at 100.
-fn pair_identical(deleted: &mut Vec<File>, added: &mut Vec<File>) -> Vec<(Vec<u8>, Vec<u8>)> {
-    let key = |entry: &Entry| (entry.id, entry.mode.is_regular());
-    let mut free: HashMap<_, Vec<File>> = HashMap::default();
-    for file in deleted.drain(..).rev() {
-        free.entry(key(&file.1)).or_default().push(file);
-    }
-    let mut pairs = Vec::new();
-    added.retain(|(path, entry)| {
-        let Some(sources) = free.get_mut(&key(entry)).filter(|sources| !sources.is_empty()) else {
-            return true;
+        let counts = |place: &Place| !place.entry.id.0.is_empty_blob();
+        let sources = changes.deleted.iter().filter(|(place, _)| counts(place));
+        let mut pairing = Pairing {
+            matters: sources.clone().map(|&(_, matters)| matters).collect(),
+            sources: sources.map(|(place, _)| Some(place)).collect(),
+            targets: changes.added.iter().filter(|place| counts(place)).map(Some).collect(),
+            pairs: Vec::new(),
+            votes: Votes::new(&changes.deleted_folders),
         };
-        let namesake = (0..sources.len())
-            .rev()
-            .take(100)
-            .find(|&index| file_name(&sources[index].0) == file_name(path));
-        pairs.push((sources.remove(namesake.unwrap_or(sources.len() - 1)).0, path.clone()));
-        false
-    });
-    deleted.extend(free.into_values().flatten());
-    deleted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    pairs
-}
-
-/// The one of `others` that is paired with the file `path` of `own`.
-fn partner(
-    reader: &mut Reader<'_>,
-    path: &[u8],
-    mut own: Vec<File>,
-    mut others: Vec<File>,
-) -> Result<Option<Vec<u8>>, Error> {
-    while let Some(file) = find(&own, path) {
-        let Some(choice) = most_alike(reader, file, &others)? else { break };
-        let rival = most_alike(reader, &choice, &own)?.filter(|rival| rival.0 != path);
-        let Some(rival) = rival else { return Ok(Some(choice.0)) };
-        let taken = most_alike(reader, &rival, &others)?.unwrap_or(choice);
-        own.retain(|file| file.0 != rival.0);
-        others.retain(|file| file.0 != taken.0);
+        if pairing.matters.contains(&true) {
+            pairing.by_content();
+            pairing.by_name(objects)?;
+            pairing.by_likeness(objects, limit)?;
+        }
+        let unpaired = [pairing.sources, pairing.targets]
+            .map(|places| places.into_iter().flatten().cloned().collect());
+        Ok(Self { files: pairing.pairs, folders: pairing.votes.finish(), unpaired })
     }
-    Ok(None)
 }
 
-/// Likeness is symmetric, so the search for a source also finds a target.
-fn most_alike(
-    reader: &mut Reader<'_>,
-    (path, entry): &File,
-    among: &[File],
-) -> Result<Option<File>, Error> {
-    let candidates = RenameSources::new(among.to_vec());
-    let found = candidates.find(reader, path, *entry, |reader| reader.blob(entry.id))?;
-    Ok(found.map(|(path, entry)| (path.to_vec(), entry)))
+/// The renames among `deleted` and `added`, whether or not a merge would seek them.
+pub(super) fn all_renames(
+    objects: &mut Objects,
+    [deleted, added]: [Vec<Place>; 2],
+    limit: usize,
+) -> Result<Vec<[Place; 2]>, Error> {
+    let deleted = deleted.into_iter().map(|place| (place, true)).collect();
+    let changes = SideChanges { deleted, added, ..SideChanges::default() };
+    Ok(Renames::find(objects, &changes, limit)?.files)
 }
 
-fn find<'a>(files: &'a [File], path: &[u8]) -> Option<&'a File> {
-    files.iter().find(|file| file.0 == path)
+/// A file leaves `sources` or `targets` when it is paired.
+struct Pairing<'a> {
+    sources: Vec<Option<&'a Place>>,
+    matters: Vec<bool>,
+    targets: Vec<Option<&'a Place>>,
+    pairs: Vec<[Place; 2]>,
+    votes: Votes<'a>,
+}
+
+fn free<'a>(places: &[Option<&'a Place>]) -> Vec<(usize, &'a Place)> {
+    places.iter().enumerate().filter_map(|(index, place)| Some((index, (*place)?))).collect()
+}
+
+/// The index of the only file with each file name, or `None` where several have it.
+fn by_file_name<'a>(places: &[(usize, &'a Place)]) -> HashMap<&'a [u8], Option<usize>> {
+    let mut names = HashMap::default();
+    for &(index, place) in places {
+        names.entry(file_name(&place.path)).and_modify(|only| *only = None).or_insert(Some(index));
+    }
+    names
+}
+
+/// Only regular files are ever alike, and none that is too large to read.
+fn fingerprint(objects: &mut Objects, place: &Place) -> Result<Fingerprint, Error> {
+    Fingerprint::of(place.entry.mode.is_regular().then(|| objects.blob(place.entry.id)))
+}
+
+impl<'a> Pairing<'a> {
+    /// Pairs the two, if both are still free.
+    fn pair(&mut self, source: usize, target: usize) {
+        if let (Some(old), Some(new)) = (self.sources[source], self.targets[target]) {
+            (self.sources[source], self.targets[target]) = (None, None);
+            self.votes.count(&old.path, &new.path);
+            self.pairs.push([old.clone(), new.clone()]);
+        }
+    }
+
+    fn wanted(&self) -> Vec<(usize, &'a Place)> {
+        free(&self.sources).into_iter().filter(|&(index, _)| self.matters[index]).collect()
+    }
+
+    /// Each target in turn gets the first free source with its file name, or else the first free
+    /// one. Git looks at 100.
+    fn by_content(&mut self) {
+        let key = |place: &Place| (place.entry.id, place.entry.mode.is_regular());
+        let mut same = HashMap::<_, Vec<_>>::default();
+        for source in free(&self.sources).into_iter().rev() {
+            same.entry(key(source.1)).or_default().push(source);
+        }
+        for (target, place) in free(&self.targets) {
+            let Some(sources) = same.get_mut(&key(place)).filter(|it| !it.is_empty()) else {
+                continue;
+            };
+            let is_namesake =
+                |&nth: &usize| file_name(&sources[nth].1.path) == file_name(&place.path);
+            let namesake = (0..sources.len()).rev().take(100).find(is_namesake);
+            self.pair(sources.remove(namesake.unwrap_or(sources.len() - 1)).0, target);
+        }
+    }
+
+    /// Where several files have a name, the one in the folder's likely new place is tried.
+    fn by_name(&mut self, objects: &mut Objects) -> Result<(), Error> {
+        let targets = free(&self.targets);
+        let (old_names, new_names) = (by_file_name(&free(&self.sources)), by_file_name(&targets));
+        let by_path: HashMap<_, _> = targets.iter().map(|&(at, new)| (&new.path, at)).collect();
+        let guesses = self.votes.guesses();
+        for (source, old) in self.wanted() {
+            let name = file_name(&old.path);
+            let guess = || by_path.get(&join(guesses.get(parent(&old.path))?, name)).copied();
+            let target = old_names[name].and(new_names.get(name).copied().flatten()).or_else(guess);
+            let Some((target, new)) = target.and_then(|at| Some((at, self.targets[at]?))) else {
+                continue;
+            };
+            let [old, new] = [fingerprint(objects, old)?, fingerprint(objects, new)?];
+            if old.likeness(&new, LEAST_FOR_NAMESAKE) >= LEAST_FOR_NAMESAKE {
+                self.pair(source, target);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each target names its four best sources, and the best of all those pairs are taken first.
+    fn by_likeness(&mut self, objects: &mut Objects, limit: usize) -> Result<(), Error> {
+        let (sources, targets) = (self.wanted(), free(&self.targets));
+        if !(1..=limit.saturating_mul(limit)).contains(&sources.len().saturating_mul(targets.len()))
+        {
+            return Ok(());
+        }
+        let index = PieceIndex::new(sources.iter().map(|(_, old)| fingerprint(objects, old)))?;
+        let mut candidates = Vec::new();
+        for (target, new) in targets {
+            let likenesses = index.likenesses(&fingerprint(objects, new)?);
+            let is_namesake = |nth: usize| file_name(&sources[nth].1.path) == file_name(&new.path);
+            let best = best_sources(&likenesses, is_namesake);
+            candidates.extend(best.map(|(rank, nth)| (rank, sources[nth].0, target)));
+        }
+        candidates.sort_by_key(|&(rank, ..)| Reverse(rank));
+        candidates.into_iter().for_each(|(_, source, target)| self.pair(source, target));
+        Ok(())
+    }
 }

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use blame_core::{LineNumber, Pairing};
 
-use super::content::Blob;
-use super::locate::Place;
 use super::status::MergeStatus;
 use crate::diff::split_lines;
 use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
@@ -21,12 +19,6 @@ pub struct MergeSide {
     pub path: Vec<u8>,
     /// Its contents there.
     pub text: Vec<u8>,
-}
-
-impl MergeSide {
-    pub(super) fn new(place: &Place, blob: &Blob) -> Self {
-        Self { commit: place.commit, path: place.path.clone(), text: blob.text.to_vec() }
-    }
 }
 
 /// The result of [`Repository::merge`].

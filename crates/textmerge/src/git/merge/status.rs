@@ -25,6 +25,9 @@ pub enum MergeStatus {
     /// The path is a file on one side, and a link or a folder on the other. The text is ours, or
     /// that of the side with the file.
     Type,
+    /// One side put the file in a folder that the other renamed. It has followed the folder, which
+    /// git asks to have confirmed unless `merge.directoryRenames` is true. The text is the merge.
+    FileLocation,
 }
 
 impl MergeStatus {
@@ -46,6 +49,7 @@ impl fmt::Display for MergeStatus {
             Self::RenameRename => "rename/rename",
             Self::Binary => "binary",
             Self::Type => "type",
+            Self::FileLocation => "file location",
         })
     }
 }

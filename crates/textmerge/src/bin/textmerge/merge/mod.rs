@@ -1,5 +1,6 @@
 //! `textmerge merge`: the merge of one file between two revisions.
 
+pub(crate) mod driver;
 mod json;
 mod spans;
 
@@ -129,6 +130,9 @@ fn verdict(merged: &MergedFile, asked: &[u8], revisions: [&[u8]; 2]) -> Option<S
         }
         (MergeStatus::Type, ..) => {
             format!("{path} has a different type on each side; the version of {kept} is shown")
+        }
+        (MergeStatus::FileLocation, ..) => {
+            format!("one side renamed the folder that the other put it in, so it is now {path}")
         }
         _ => format!("Merge conflict in {path}"),
     };

@@ -1,0 +1,32 @@
+//! `textmerge setup`: make git use textmerge. Each way of doing so has a module.
+
+mod merge_driver;
+mod program;
+
+use crate::failure::Outcome;
+use crate::globals::Globals;
+
+const EXAMPLES: &str = "\
+Examples:
+  textmerge setup merge-driver
+  textmerge setup merge-driver --global --resolve=all
+  textmerge setup merge-driver --undo";
+
+/// Make git use textmerge
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum What {
+    MergeDriver(merge_driver::Args),
+}
+
+pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
+    match &args.what {
+        What::MergeDriver(args) => merge_driver::run(globals, args),
+    }
+}

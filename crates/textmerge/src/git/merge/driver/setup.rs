@@ -1,0 +1,130 @@
+//! Turning the merge driver on and off.
+//!
+//! It is made git's `merge.default`, which applies only to paths with no `merge` attribute. So no
+//! attributes are written, and a project's own stay in force.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use bstr::{ByteSlice, ByteVec};
+
+use crate::git::{Error, Repository};
+use crate::merge::Rules;
+
+/// Not in the driver's own section, where it would make git expect a command.
+pub(super) const RULES: &str = "textmerge.resolve";
+const DEFAULT: &str = "merge.default";
+const SECTION: &str = "merge.textmerge";
+const COMMAND: &str = "merge.textmerge.driver";
+/// The default driver that ours took the place of.
+const DISPLACED: &str = "merge.textmerge.displaced";
+
+/// Git's settings for the merge driver, in one repository or for the user.
+///
+/// They are written by the installed `git config`, which knows the user's file and locks it.
+///
+/// ```no_run
+/// use textmerge::git::{DriverSetup, Repository};
+///
+/// let setup = DriverSetup::for_repository(&Repository::open(".")?);
+/// setup.install("/usr/local/bin/textmerge".as_ref(), None)?;
+/// # Ok::<(), textmerge::git::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct DriverSetup {
+    /// `None` for the user's.
+    file: Option<PathBuf>,
+}
+
+impl DriverSetup {
+    /// The driver's name in `merge.default` and in `merge` attributes.
+    pub const NAME: &str = "textmerge";
+
+    /// The settings of `repository`, which all of its work trees share.
+    pub fn for_repository(repository: &Repository) -> Self {
+        Self { file: Some(repository.common_dir().join("config")) }
+    }
+
+    /// The user's settings, which `git config --global` writes.
+    pub fn for_user() -> Self {
+        Self { file: None }
+    }
+
+    /// Has git run `program`, the `textmerge` command, for every path with no `merge` attribute.
+    /// `rules` go into `textmerge.resolve`, which is left as it is for `None`.
+    ///
+    /// Returns the driver that these settings had as their default, which
+    /// [`undo`](Self::undo) brings back.
+    ///
+    /// # Errors
+    ///
+    /// If git cannot be run, or cannot write the settings.
+    pub fn install(&self, program: &Path, rules: Option<Rules>) -> Result<Option<String>, Error> {
+        let displaced = self.get(DEFAULT)?.filter(|name| name != Self::NAME);
+        self.set(COMMAND, command_line(program).to_os_str_lossy())?;
+        self.set("merge.textmerge.name", "git's merge, with conflicts settled by textmerge")?;
+        // A virtual base must not settle anything, which would hide a conflict from the real merge.
+        self.set("merge.textmerge.recursive", "text")?;
+        rules.map(|rules| self.set(RULES, rules.to_string())).transpose()?;
+        displaced.as_ref().map(|name| self.set(DISPLACED, name)).transpose()?;
+        // This comes last, so that no merge finds the driver half set up.
+        self.set(DEFAULT, Self::NAME)?;
+        Ok(displaced)
+    }
+
+    /// Removes the driver and its rules, and returns whether it was there.
+    ///
+    /// # Errors
+    ///
+    /// As for [`install`](Self::install).
+    pub fn undo(&self) -> Result<bool, Error> {
+        if self.get(DEFAULT)?.is_some_and(|name| name == Self::NAME) {
+            match self.get(DISPLACED)? {
+                Some(name) => self.set(DEFAULT, name)?,
+                None => _ = self.git(["--unset-all", DEFAULT])?,
+            }
+        }
+        if self.get(RULES)?.is_some() {
+            self.git(["--unset-all", RULES])?;
+        }
+        let was_there = self.get(COMMAND)?.is_some();
+        if was_there {
+            self.git(["--remove-section", SECTION])?;
+        }
+        Ok(was_there)
+    }
+
+    fn get(&self, key: &str) -> Result<Option<String>, Error> {
+        Ok(Some(self.git(["--default=", "--get", key])?).filter(|value| !value.is_empty()))
+    }
+
+    fn set(&self, key: &str, value: impl AsRef<OsStr>) -> Result<(), Error> {
+        self.git(["--replace-all".as_ref(), key.as_ref(), value.as_ref()]).map(drop)
+    }
+
+    fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, Error> {
+        let mut git = Command::new("git");
+        match &self.file {
+            Some(file) => git.args(["config", "--file"]).arg(file),
+            None => git.args(["config", "--global"]),
+        };
+        let output = git.args(args).stdin(Stdio::null()).output();
+        let output = output.map_err(|error| Error::other("cannot run git", error))?;
+        let text = |bytes: &[u8]| bytes.trim().to_str_lossy().into_owned();
+        match output.status.success() {
+            true => Ok(text(&output.stdout)),
+            false => Err(Error::other("cannot change git's settings", text(&output.stderr))),
+        }
+    }
+}
+
+/// What git gives to a shell, after it has put a quoted word in place of each `%` and letter.
+///
+/// Git takes any status up to 128 for a conflict. If the program is gone or fails, that would be a
+/// conflict with no markers, in which their changes are easily lost. So it is made an error.
+fn command_line(program: &Path) -> Vec<u8> {
+    let program = Vec::from_path_lossy(program).replace("'", r"'\''").replace("%", "%%");
+    let rest = "' merge-driver -- %O %A %B %L %P %S %X %Y; case $? in 0) ;; 1) exit 1;; *) exit 255;; esac";
+    [b"'", &program[..], rest.as_bytes()].concat()
+}
