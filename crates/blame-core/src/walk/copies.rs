@@ -1,8 +1,11 @@
 //! Following lines that moved within a file, or came from another.
 //!
 //! Each run is compared with each source. Its heaviest stretch that a source has goes there, and
-//! what lies on either side is tried again. The order in which the rest is left is git's, because
-//! `--incremental` shows it.
+//! what lies on either side is tried again.
+//!
+//! There is a pass for moves and one for copies, each with a threshold. All runs stay in one list,
+//! with their weights, and those too light for the pass stand at its front. The list's order is
+//! that in which `git blame --incremental` shows what is left: the last to become light come first.
 
 use std::mem;
 
@@ -10,11 +13,13 @@ use super::run::{self, Run};
 use super::{Parent, Walk};
 use crate::{BlameError, Change, CopyScope, FileOf, History, Sources};
 
+/// Runs, each with the index of its source.
+type Taken = Vec<(usize, Run)>;
+
 /// Runs found in the files of one parent.
 pub(super) struct Found<H: History + ?Sized> {
     pub sources: Vec<FileOf<H>>,
-    /// Each with the index of its source.
-    pub runs: Vec<(usize, Run)>,
+    pub runs: Taken,
     pub searched_other_files: bool,
 }
 
@@ -29,6 +34,9 @@ struct Match {
     at: u32,
 }
 
+/// A run, and how many letters and digits it has.
+type Weighed = (Run, u64);
+
 impl<H: History + ?Sized> Walk<'_, H> {
     /// Takes the lines that moved or were copied out of `runs`.
     pub(super) fn take_moved(
@@ -37,42 +45,50 @@ impl<H: History + ?Sized> Walk<'_, H> {
         parents: &[Parent<H>],
         runs: &mut Vec<Run>,
     ) -> Result<Vec<Found<H>>, BlameError<H::Error>> {
-        let (mut found, mut light) = (Vec::new(), Vec::new());
-        if let Some(threshold) = self.options.moves {
-            light = self.take_light(runs, threshold)?;
-            for source in parents.iter().filter_map(|parent| parent.file.clone()) {
-                found.push(self.search(vec![source], runs, &mut light, threshold)?);
-            }
+        let moves = self.options.moves.map(|threshold| (None, threshold));
+        let copies = self.options.copies.map(|(scope, threshold)| (Some(scope), threshold));
+        if moves.or(copies).is_none() {
+            return Ok(Vec::new());
         }
-        if let Some((scope, threshold)) = self.options.copies {
-            if self.options.moves.is_some_and(|moves| threshold < moves) {
-                *runs = interleave(mem::take(runs), mem::take(&mut light));
+        let mut list = runs.drain(..).map(|run| self.weigh(run)).collect::<Result<Vec<_>, _>>()?;
+        let (mut found, mut light) = (Vec::new(), 0);
+        for (scope, threshold) in moves.into_iter().chain(copies) {
+            if moves.is_some_and(|(_, earlier)| threshold < earlier) {
+                list = interleave(list.split_off(mem::take(&mut light)), list);
             }
-            light.splice(..0, self.take_light(runs, threshold)?);
+            light = raise_light(&mut list, light, threshold);
             for parent in parents {
-                if runs.is_empty() {
+                if light == list.len() {
                     break;
                 }
-                let sources = self.copy_sources(file, parent, scope)?;
-                let copied = self.search(sources, runs, &mut light, threshold)?;
-                found.push(Found { searched_other_files: true, ..copied });
+                let sources = self.sources(file, parent, scope)?;
+                let (runs, rest) = self.carve(&sources, list.split_off(light), threshold)?;
+                found.push(Found { sources, runs, searched_other_files: scope.is_some() });
+                list.extend(rest);
+                light = raise_light(&mut list, light, threshold);
             }
         }
-        runs.splice(..0, light);
+        runs.extend(list.into_iter().map(|(run, _)| run));
         Ok(found)
     }
 
-    fn copy_sources(
+    fn weigh(&mut self, run: Run) -> Result<Weighed, H::Error> {
+        Ok((run, self.history.weight(self.blamed, run.lines())?))
+    }
+
+    /// Where to look in `parent`: for copies in its other files, and else in the file itself.
+    fn sources(
         &mut self,
         file: &FileOf<H>,
         parent: &Parent<H>,
-        scope: CopyScope,
+        copies: Option<CopyScope>,
     ) -> Result<Vec<FileOf<H>>, H::Error> {
         let own_path = parent.file.as_ref().map(|old| &old.path);
-        let which = match scope {
-            CopyScope::AnyFile => Sources::All,
-            CopyScope::AnyFileAtCreation if own_path != Some(&file.path) => Sources::All,
-            _ => Sources::Changed,
+        let which = match copies {
+            None => return Ok(Vec::from_iter(parent.file.clone())),
+            Some(CopyScope::AnyFile) => Sources::All,
+            Some(CopyScope::AnyFileAtCreation) if own_path != Some(&file.path) => Sources::All,
+            Some(_) => Sources::Changed,
         };
         let mut sources = Vec::new();
         self.history.copy_sources(&file.commit, &parent.commit, which, &mut sources)?;
@@ -80,54 +96,47 @@ impl<H: History + ?Sized> Walk<'_, H> {
         Ok(sources)
     }
 
-    /// Takes out the runs that are too light to follow.
-    fn take_light(&mut self, runs: &mut Vec<Run>, threshold: u64) -> Result<Vec<Run>, H::Error> {
-        let mut light = Vec::new();
-        for run in mem::take(runs) {
-            let heavy = self.history.weight(self.blamed, run.lines())? > threshold;
-            (if heavy { &mut *runs } else { &mut light }).push(run);
-        }
-        Ok(light)
-    }
-
-    /// Takes what `sources` have out of `runs`, and moves the crumbs to the front of `light`.
-    fn search(
+    /// Divides `round` into the stretches that `sources` have, and the rest.
+    ///
+    /// With lines 1 to 9 and a source that has 4 to 6, the first round takes those, and the second
+    /// tries 1 to 3 and 7 to 9. A round reads each source once, for all of its runs.
+    fn carve(
         &mut self,
-        sources: Vec<FileOf<H>>,
-        runs: &mut Vec<Run>,
-        light: &mut Vec<Run>,
+        sources: &[FileOf<H>],
+        mut round: Vec<Weighed>,
         threshold: u64,
-    ) -> Result<Found<H>, BlameError<H::Error>> {
-        let (mut found, mut crumbs) = (Vec::new(), Vec::new());
-        let mut round = mem::take(runs);
+    ) -> Result<(Taken, Vec<Weighed>), BlameError<H::Error>> {
+        let (mut taken, mut rest) = (Vec::new(), Vec::new());
         while !round.is_empty() {
-            let matches = self.best_matches(&sources, &round, threshold)?;
-            for (run, best) in mem::take(&mut round).into_iter().zip(matches) {
+            let matches = self.best_matches(sources, &round, threshold)?;
+            for ((run, weight), best) in mem::take(&mut round).into_iter().zip(matches) {
                 let Some(Match { source, part, at, .. }) = best else {
-                    runs.push(run);
+                    rest.push((run, weight));
                     continue;
                 };
-                found.push((source, part.passed_to(at)));
-                let sides = [run.source..part.source, part.source_end()..run.source_end()];
-                round.extend(sides.into_iter().filter(|s| !s.is_empty()).map(|s| run.part(s)));
+                taken.push((source, part.passed_to(at)));
+                for side in [run.source..part.source, part.source_end()..run.source_end()] {
+                    if !side.is_empty() {
+                        let side = self.weigh(run.part(side))?;
+                        (if side.1 > threshold { &mut round } else { &mut rest }).push(side);
+                    }
+                }
             }
-            crumbs.extend(self.take_light(&mut round, threshold)?);
         }
-        light.splice(..0, crumbs);
-        Ok(Found { sources, runs: found, searched_other_files: false })
+        Ok((taken, rest))
     }
 
     /// For each run, its heaviest stretch above `threshold` in any source; the last of equals.
     fn best_matches(
         &mut self,
         sources: &[FileOf<H>],
-        runs: &[Run],
+        runs: &[Weighed],
         threshold: u64,
     ) -> Result<Vec<Option<Match>>, BlameError<H::Error>> {
         let mut matches: Vec<Option<Match>> = vec![None; runs.len()];
         let mut changes = Vec::new();
         for (index, source) in sources.iter().enumerate() {
-            for (run, best) in runs.iter().zip(&mut matches) {
+            for ((run, _), best) in runs.iter().zip(&mut matches) {
                 let mut bar = best.map_or(threshold, |best| best.weight - 1);
                 changes.clear();
                 if !self.history.diff_excerpt(
@@ -165,12 +174,21 @@ fn kept_stretches(run: &Run, changes: &[Change]) -> impl Iterator<Item = (Run, u
         .map(|((start, at), end)| (run.part(run.source + start..run.source + end), at))
 }
 
+/// Moves the runs that weigh at most `threshold` to the front, before the `light` ones that stand
+/// there already, and tells how many there are now.
+fn raise_light(list: &mut Vec<Weighed>, light: usize, threshold: u64) -> usize {
+    let raised: Vec<_> = list.extract_if(light.., |(_, weight)| *weight <= threshold).collect();
+    let count = raised.len();
+    list.splice(..0, raised);
+    light + count
+}
+
 /// Merges two lists by their heads. They need not be sorted, so this is no sort.
-fn interleave(first: Vec<Run>, second: Vec<Run>) -> Vec<Run> {
+fn interleave(first: Vec<Weighed>, second: Vec<Weighed>) -> Vec<Weighed> {
     let mut merged = Vec::with_capacity(first.len() + second.len());
     let mut second = second.into_iter().peekable();
     for run in first {
-        merged.extend(std::iter::from_fn(|| second.next_if(|other| other.source < run.source)));
+        merged.extend(std::iter::from_fn(|| second.next_if(|other| other.0.source < run.0.source)));
         merged.push(run);
     }
     merged.extend(second);
