@@ -20,7 +20,7 @@ mod repo;
 mod store;
 mod track;
 
-pub use blame::date::{DateFormat, parse_date};
+pub use blame::date::{DateFormat, parse_date, unknown_zone};
 pub use blame::output::{BlameFormat, BlameStyle, BlameWriter};
 pub use blame::ownership::OwnershipCounter;
 pub use blame::{

@@ -67,6 +67,31 @@ fn every_format_is_gits() {
 }
 
 #[test]
+fn summer_time_needs_no_dates() {
+    let repo = history([-60 * DAY, -240 * DAY]);
+    let blame =
+        at_epoch(textmerge_command(repo.path()), "CET-1CEST", &["blame", "--date=iso-local", "f"]);
+    let blame = blame.success();
+    assert!(
+        blame.contains("2020-07-15 14:26:33 +0200") && blame.contains("2020-01-17 13:26:33 +0100"),
+        "{blame}"
+    );
+}
+
+#[test]
+fn a_zone_that_git_passes_over_is_named() {
+    let repo = history([0]);
+    let said = |date| repo.textmerge(&["blame", "--since", date, "f"]).stderr.to_string();
+    assert!(
+        said("2020-01-01 12:00 Asia/Kolkata").starts_with("warning: unknown zone 'Asia/Kolkata'")
+    );
+    for date in ["2020-01-01T12:00Z", "12:00 on Tue 1st Sep", "12:00 two days ago", "12:00 pm PST"]
+    {
+        assert_eq!(said(date), "", "{date}");
+    }
+}
+
+#[test]
 fn since_reads_dates_as_git_does() {
     let mut dates = vec![
         "2020-09-01",
@@ -76,6 +101,14 @@ fn since_reads_dates_as_git_does() {
         "20200901T030000",
         "Tue, 1 Sep 2020 03:00:00 -0700",
         "Sep 1 03:00:00 2020 PDT",
+        "2020-09-01 03:00 AST",
+        "2020-09-01 03:00 nt",
+        "2020-09-01 03:00 IDL",
+        "2020-09-01 03:00 IST",
+        "3 8 19",
+        "31 13 Aug",
+        "13/8/2020",
+        "8.13",
         "1599000000",
         "@1599000000 +0100",
         "9/1/2020",

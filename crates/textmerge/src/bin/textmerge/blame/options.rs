@@ -228,6 +228,11 @@ impl History {
             options = options.show_root(self.root);
         }
         if let Some(date) = &self.since {
+            if let Some(zone) = textmerge::git::unknown_zone(date) {
+                crate::messages::warn(format_args!(
+                    "unknown zone '{zone}' in --since, so the time is local; write one like +0530"
+                ));
+            }
             options = options.since(parse_date(date));
         }
         if let Some(age) = &self.max_age {

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::fmt::strtime::{BrokenDownTime, Config, PosixCustom};
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::Offset;
 
 use super::{local_zone, now, zone_seconds};
 use crate::git::Error;
@@ -143,7 +143,7 @@ impl DateFormat {
                 Some('z') => Some(format!("{zone:+05}")),
                 Some('Z') if self.local => Timestamp::from_second(seconds)
                     .ok()
-                    .map(|at| TimeZone::system().to_offset_info(at).abbreviation().to_owned()),
+                    .map(|at| super::zone::local().to_offset_info(at).abbreviation().to_owned()),
                 Some('Z') => Some(String::new()),
                 Some(letter) if "%AaBbCcDdeFGgHhIjklMmnPpRrSTtUuVWwXxYy".contains(letter) => {
                     let config = Config::new().custom(PosixCustom::new());

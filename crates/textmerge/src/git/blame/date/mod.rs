@@ -1,16 +1,17 @@
 //! Dates as git prints them and as it reads them from people.
 
+mod calendar;
 mod format;
 mod parse;
+mod zone;
 
 use std::env;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 pub use format::DateFormat;
 pub(in crate::git) use format::year;
-pub use parse::parse_date;
+pub use parse::{parse_date, unknown_zone};
 
 /// The present in seconds since 1970. `GIT_TEST_DATE_NOW` pins it, as it does for git.
 pub(in crate::git) fn now() -> i64 {
@@ -21,7 +22,7 @@ pub(in crate::git) fn now() -> i64 {
 /// The local zone at a moment, in git's notation: -330 is three and a half hours west.
 pub(in crate::git) fn local_zone(seconds: i64) -> i32 {
     let moment = Timestamp::from_second(seconds).unwrap_or(Timestamp::MAX);
-    let minutes = TimeZone::system().to_offset(moment).seconds() / 60;
+    let minutes = zone::local().to_offset(moment).seconds() / 60;
     minutes / 60 * 100 + minutes % 60
 }
 

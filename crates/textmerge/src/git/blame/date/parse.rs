@@ -4,32 +4,18 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
+use super::calendar::Calendar;
+use super::calendar::Field::{Day, Month, Year};
+use super::zone;
+
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 const WEEKDAYS: &str = "sundays mondays tuesdays wednesdays thursdays fridays saturdays";
 const COUNTS: &str = "one two three four five six seven eight nine ten";
+const FILLERS: [&str; 8] = ["ago", "at", "on", "of", "st", "nd", "rd", "th"];
 const DAY: i64 = 86_400;
 const UNITS: [(&str, i64); 5] =
     [("second", 1), ("minute", 60), ("hour", 3600), ("day", DAY), ("week", 7 * DAY)];
-
-/// Names of zones, by their hours east of UTC.
-const ZONES: [(i64, &str); 15] = [
-    (-10, "hst"),
-    (-8, "pst"),
-    (-7, "pdt mst"),
-    (-6, "mdt cst"),
-    (-5, "cdt est"),
-    (-4, "edt"),
-    (0, "z utc gmt wet"),
-    (1, "bst cet met"),
-    (2, "cest mest mesz eet"),
-    (3, "eest"),
-    (9, "jst"),
-    (10, "east"),
-    (11, "eadt"),
-    (12, "nzst nzt"),
-    (13, "nzdt"),
-];
 
 /// The moment, in seconds since 1970, that git takes `text` for in `--since`.
 ///
@@ -41,26 +27,20 @@ const ZONES: [(i64, &str); 15] = [
 /// assert_eq!(textmerge::git::parse_date("2020-09-13T17:56:40+05:30"), 1_600_000_000);
 /// ```
 pub fn parse_date(text: &str) -> i64 {
-    let now = super::now();
-    let text = text.to_ascii_lowercase();
-    if let Some(seconds) = as_seconds(&text) {
-        return seconds;
-    }
-    let mut reading = Reading::starting_at(now);
-    let mut rest = text.as_str();
-    while let Some(first) = rest.chars().next() {
-        rest = match first {
-            'a'..='z' => {
-                let (word, rest) = split_while(rest, |c| c.is_ascii_alphabetic());
-                reading.word(word);
-                rest
-            }
-            '0'..='9' => reading.digits(rest),
-            '+' | '-' if reading.timed => reading.offset(rest),
-            _ => &rest[first.len_utf8()..],
-        };
-    }
-    reading.finish()
+    as_seconds(text).unwrap_or_else(|| Reading::of(text).finish())
+}
+
+/// The word in the place of a zone that [`parse_date`] passes over, as git does, so that the time
+/// is taken for local.
+///
+/// ```
+/// assert_eq!(textmerge::git::unknown_zone("2020-09-13 17:56 IST").as_deref(), Some("IST"));
+/// assert_eq!(textmerge::git::unknown_zone("2020-09-13 17:56 +0530 (IST)"), None);
+/// ```
+pub fn unknown_zone(text: &str) -> Option<String> {
+    let reading = Reading::of(text);
+    let start = reading.stray_word.filter(|_| reading.offset.is_none())?;
+    text[start..].split_whitespace().next().map(str::to_owned)
 }
 
 /// A count of seconds: one too large to be a date, or `@seconds +zone`.
@@ -89,16 +69,7 @@ fn abbreviation_of(names: &str, word: &str) -> Option<i64> {
         .find_map(|(n, name)| (word.len() >= 3 && name.starts_with(word)).then_some(n))
 }
 
-fn full_year(year: i64) -> Option<i64> {
-    match year {
-        0..38 => Some(2000 + year),
-        70..100 => Some(1900 + year),
-        1970..2100 => Some(year),
-        _ => None,
-    }
-}
-
-/// What has been understood so far. A field may be out of range, as the 31st of April is.
+/// What has been understood so far.
 struct Reading {
     now: i64,
     zone: TimeZone,
@@ -106,9 +77,7 @@ struct Reading {
     /// The zone's offset now, or at the last moment counted back to. Git keeps it for every date
     /// that is not complete, though summer time may begin or end in between.
     local_offset: Offset,
-    year: Option<i64>,
-    month: Option<i64>,
-    day: Option<i64>,
+    date: Calendar,
     /// Seconds since midnight.
     time: i64,
     /// Whether `time` was given in digits.
@@ -120,11 +89,35 @@ struct Reading {
     offset: Option<i64>,
     /// A number that the next word may give a meaning to.
     pending: Option<i64>,
+    /// Where the first word after the time of day stands that meant nothing.
+    stray_word: Option<usize>,
 }
 
 impl Reading {
+    fn of(text: &str) -> Self {
+        let (mut reading, text) = (Self::starting_at(super::now()), text.to_ascii_lowercase());
+        let mut rest = text.as_str();
+        while let Some(first) = rest.chars().next() {
+            rest = match first {
+                'a'..='z' => {
+                    let (word, after) = split_while(rest, |c| c.is_ascii_alphabetic());
+                    let is_filler =
+                        FILLERS.contains(&word) || abbreviation_of(WEEKDAYS, word).is_some();
+                    if !reading.word(word) && reading.timed && !is_filler {
+                        reading.stray_word.get_or_insert(text.len() - rest.len());
+                    }
+                    after
+                }
+                '0'..='9' => reading.digits(rest),
+                '+' | '-' if reading.timed => reading.offset(rest),
+                _ => &rest[first.len_utf8()..],
+            };
+        }
+        reading
+    }
+
     fn starting_at(now: i64) -> Self {
-        let zone = TimeZone::system();
+        let zone = zone::local();
         let moment = Timestamp::from_second(now).unwrap_or_default();
         let (today, local_offset) = (zone.to_datetime(moment), zone.to_offset(moment));
         Self {
@@ -132,30 +125,33 @@ impl Reading {
             zone,
             today,
             local_offset,
-            year: None,
-            month: None,
-            day: None,
+            date: Calendar::default(),
             time: seconds_of_day(today),
             timed: false,
             relative: false,
             day_before: false,
             offset: None,
             pending: None,
+            stray_word: None,
         }
     }
 
-    fn word(&mut self, word: &str) {
+    /// Tells whether `word` meant anything.
+    fn word(&mut self, word: &str) -> bool {
         if let Some(month) = abbreviation_of(MONTHS, word) {
-            self.month = Some(month + 1);
-        } else if let Some((hours, _)) = ZONES.iter().find(|z| z.1.split(' ').any(|n| n == word)) {
-            self.offset.get_or_insert(hours * 3600);
+            self.date.month = Some(month + 1);
+        } else if let Some(offset) = zone::named(word) {
+            self.offset.get_or_insert(offset);
         } else if !self.named_moment(word) {
-            match self.pending {
+            let before = self.pending;
+            match before {
                 Some(count) => self.count_back(count, word),
                 None if word == "last" => self.pending = Some(1),
                 None => self.pending = (1..).zip(COUNTS.split(' ')).find(|c| c.1 == word).unzip().0,
             }
+            return self.pending != before;
         }
+        true
     }
 
     fn named_moment(&mut self, word: &str) -> bool {
@@ -172,7 +168,7 @@ impl Reading {
                     self.time = 0;
                 }
                 if word != "now" {
-                    (self.day, self.day_before) = (None, false);
+                    (self.date.day, self.day_before) = (None, false);
                 }
                 self.pending = None;
                 self.go_back(if word == "yesterday" { DAY } else { 0 });
@@ -184,7 +180,7 @@ impl Reading {
     }
 
     fn named_hour(&mut self, hour: i64) {
-        self.place_pending();
+        self.date = self.take_date();
         self.day_before = self.time < hour * 3600;
         self.time = hour * 3600;
     }
@@ -195,13 +191,13 @@ impl Reading {
         if let Some((_, seconds)) = UNITS.iter().find(|(name, _)| *name == unit) {
             self.go_back(count * seconds);
         } else if let Some(weekday) = abbreviation_of(WEEKDAYS, word) {
-            let current = i64::from(self.civil().weekday().to_sunday_zero_offset());
+            let current = i64::from(self.civil(self.date).weekday().to_sunday_zero_offset());
             let days = (current - weekday - 1).rem_euclid(7) + 1;
             self.go_back((days + 7 * (count - 1)) * DAY);
         } else if matches!(unit, "month" | "year") {
             self.go_back(0);
             let months = if unit == "year" { 12 * count } else { count };
-            self.month = self.month.map(|month| month - months);
+            self.date.month = self.date.month.map(|month| month - months);
         } else {
             return;
         }
@@ -209,15 +205,15 @@ impl Reading {
     }
 
     fn digits<'a>(&mut self, text: &'a str) -> &'a str {
-        self.place_pending();
+        self.date = self.take_date();
         let Some((first, length, rest)) = number(text) else { return "" };
         if let Some(rest) = self.separated(first, rest) {
             return rest;
         }
-        let compact = (first / 10_000, first / 100 % 100, first % 100);
+        let parts = [first / 10_000, first / 100 % 100, first % 100];
         match length {
-            8 if self.set_date(Some(compact.0), compact.1, compact.2) => {}
-            6 if self.set_time(compact.0, compact.1, compact.2) => {}
+            8 if let Some(date) = self.date.with(&[Year, Month, Day], &parts) => self.date = date,
+            6 if self.set_time(parts[0], parts[1], parts[2]) => {}
             _ if first == 0 || text.starts_with('0') && length > 2 => {}
             _ => self.pending = Some(first),
         }
@@ -231,33 +227,24 @@ impl Reading {
         let third = rest.strip_prefix(separator).and_then(number);
         let (c, rest) = third.map_or((None, rest), |(c, _, rest)| (Some(c), rest));
         if separator == ':' {
-            let fraction = rest.strip_prefix('.').and_then(number).filter(|_| self.day.is_some());
+            let fraction =
+                rest.strip_prefix('.').and_then(number).filter(|_| self.date.day.is_some());
             return self.set_time(a, b, c.unwrap_or(0)).then(|| fraction.map_or(rest, |f| f.2));
         }
-        if let Some(c) = c.filter(|_| a > 70) {
-            return (self.set_date(Some(a), b, c) || self.set_date(Some(a), c, b)).then_some(rest);
-        }
-        // Dots put the day first, and the others the month, unless that is impossible or ahead.
-        let orders = if separator == '.' { [(b, a), (a, b)] } else { [(a, b), (b, a)] };
-        let earlier = (self.year, self.month, self.day);
-        for (month, day) in orders {
-            if self.set_date(c, month, day) && (c.is_none() || self.moment() <= self.now + 10 * DAY)
-            {
-                return Some(rest);
-            }
-            (self.year, self.month, self.day) = earlier;
-        }
-        None
-    }
-
-    fn set_date(&mut self, year: Option<i64>, month: i64, day: i64) -> bool {
-        let known_year = year.is_none_or(|year| full_year(year).is_some());
-        let valid = known_year && (1..=12).contains(&month) && (1..=31).contains(&day);
-        if valid {
-            self.year = year.and_then(full_year).or(self.year);
-            (self.month, self.day) = (Some(month), Some(day));
-        }
-        valid
+        let is_year_first = c.is_some() && a > 70;
+        let layouts = match separator {
+            _ if is_year_first => [[Year, Month, Day], [Year, Day, Month]],
+            '.' => [[Day, Month, Year], [Month, Day, Year]],
+            _ => [[Month, Day, Year], [Day, Month, Year]],
+        };
+        let numbers: Vec<_> = [a, b].into_iter().chain(c).collect();
+        // Where day and month could be either way round, a date well ahead is the wrong way.
+        let is_likely = |&date: &Calendar| {
+            is_year_first || c.is_none() || self.moment(date) <= self.now + 10 * DAY
+        };
+        self.date =
+            layouts.iter().filter_map(|layout| self.date.with(layout, &numbers)).find(is_likely)?;
+        Some(rest)
     }
 
     fn set_time(&mut self, hour: i64, minute: i64, second: i64) -> bool {
@@ -285,56 +272,52 @@ impl Reading {
         rest
     }
 
-    /// A number that no word explained is the first of day, month and year that it can be.
-    fn place_pending(&mut self) {
-        match self.pending.take() {
-            Some(day @ ..32) if self.day.is_none() => self.day = Some(day),
-            Some(month @ ..13) if self.month.is_none() => self.month = Some(month),
-            Some(year) if self.year.is_none() => self.year = full_year(year),
-            _ => {}
-        }
+    /// The date, with any number that no word has explained.
+    fn take_date(&mut self) -> Calendar {
+        self.pending.take().map_or(self.date, |number| self.date.with_lone(number))
     }
 
     fn go_back(&mut self, seconds: i64) {
         self.day_before &= seconds == 0;
-        self.move_to(self.moment() - seconds);
+        self.move_to(self.moment(self.date) - seconds);
     }
 
     fn move_to(&mut self, seconds: i64) {
         let moment = Timestamp::from_second(seconds).unwrap_or_default();
         self.local_offset = self.zone.to_offset(moment);
         let civil = self.local_offset.to_datetime(moment);
-        self.year = Some(civil.year().into());
-        self.month = Some(civil.month().into());
-        self.day = Some(civil.day().into());
+        self.date.year = Some(civil.year().into());
+        self.date.month = Some(civil.month().into());
+        self.date.day = Some(civil.day().into());
         (self.time, self.relative) = (seconds_of_day(civil), true);
     }
 
-    /// The reading on the calendar. A month with no year is the latest one that has begun.
-    fn civil(&self) -> DateTime {
+    /// `date` at the time of day. A month with no year is the latest one that has begun.
+    fn civil(&self, date: Calendar) -> DateTime {
         let this_month = i64::from(self.today.month());
-        let month = self.month.unwrap_or(this_month);
+        let month = date.month.unwrap_or(this_month);
         let year =
-            self.year.unwrap_or(i64::from(self.today.year()) - i64::from(month > this_month));
-        let day = self.day.unwrap_or(i64::from(self.today.day()) - i64::from(self.day_before));
+            date.year.unwrap_or(i64::from(self.today.year()) - i64::from(month > this_month));
+        let day = date.day.unwrap_or(i64::from(self.today.day()) - i64::from(self.day_before));
         let year = i16::try_from(year + (month - 1).div_euclid(12)).unwrap_or(i16::MIN);
         let first = Date::new(year, (month - 1).rem_euclid(12) as i8 + 1, 1).unwrap_or(Date::ZERO);
         DateTime::from(first).saturating_add(SignedDuration::from_secs((day - 1) * DAY + self.time))
     }
 
-    fn moment(&self) -> i64 {
-        self.local_offset.to_timestamp(self.civil()).map_or(0, Timestamp::as_second)
+    fn moment(&self, date: Calendar) -> i64 {
+        self.local_offset.to_timestamp(self.civil(date)).map_or(0, Timestamp::as_second)
     }
 
     fn finish(mut self) -> i64 {
-        self.place_pending();
-        let complete = self.timed && !self.relative && self.year.and(self.month).is_some();
+        self.date = self.take_date();
+        let complete =
+            self.timed && !self.relative && self.date.year.and(self.date.month).is_some();
         let zone = match self.offset.and_then(|east| Offset::from_seconds(east as i32).ok()) {
-            _ if !complete => return self.moment(),
+            _ if !complete => return self.moment(self.date),
             Some(offset) => offset.to_time_zone(),
             None => self.zone.clone(),
         };
-        zone.to_timestamp(self.civil()).map_or(0, Timestamp::as_second)
+        zone.to_timestamp(self.civil(self.date)).map_or(0, Timestamp::as_second)
     }
 }
 
