@@ -274,3 +274,14 @@ fn dot_draws_tips_bases_and_pruned_candidates() {
     }
     assert_eq!(dot.matches("->").count(), 6, "{dot}");
 }
+
+#[test]
+fn a_batch_stays_in_step_whatever_ends_a_line() {
+    let repo = Repo::new();
+    repo.write("g", r#"{"a":["x"],"b":["x"],"c":["y\nz"],"d":["y\nz"]}"#);
+    let mut command = crate::support::textmerge_command(repo.path());
+    command.args(["merge-base", "--graph", "g", "--stdin"]);
+    let ended = crate::support::run_with_input(&mut command, "a b\rc d\r\na a\r");
+    ended.assert_fails(128, "line 2: ");
+    assert_eq!(ended.stdout, "x\n\na\n");
+}

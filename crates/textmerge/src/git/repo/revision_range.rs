@@ -32,7 +32,11 @@ impl Repository {
                 error => error,
             })?;
         }
-        range.included.retain(|(_, id)| range.excluded.iter().all(|(_, other)| other != id));
+        // As in git, a commit that is named both ways is excluded twice.
+        let is_excluded =
+            |(_, id): &mut (_, _)| range.excluded.iter().any(|(_, other)| other == id);
+        let both: Vec<_> = range.included.extract_if(.., is_excluded).collect();
+        range.excluded.extend(both);
         Ok(range)
     }
 

@@ -173,7 +173,7 @@ fn messages_are_the_ones_that_clients_match() {
 #[test]
 fn unsupported_options_are_refused_by_name() {
     let repo = growing();
-    for option in ["--all", "--ancestry-path", "--author", "--bogus", "-x"] {
+    for option in ["--all", "--ancestry-path", "--tags", "--bogus", "-x"] {
         repo.textmerge(&["blame", option, "f"]).assert_fails(129, option);
     }
     repo.textmerge(&["blame", "--reverse", "--until=now", "c1", "f"]).assert_fails(129, "--until");
@@ -207,4 +207,28 @@ fn a_bare_repository_starts_from_head() {
         ["f", "main=>128", "main f", "^main f=>128", "absent=>128"],
     );
     assert!(output(&repo, "blame f").contains("(Proper "));
+}
+
+#[test]
+fn options_that_do_nothing_in_git_are_accepted() {
+    let mut repo = Repo::new();
+    repo.chain(&["a b\nc\n", "a  b\nc\r\n"]);
+    let options = "--ignore-all-space|--ignore-cr-at-eol|--stat=80|--author nobody|--author=nobody|\
+        -U3|-sz|-1|-G x|--topo-order|--stat=1 --ignore-all-space=1 =>129";
+    agree_on_each(&repo, "blame -l {} f", options.split('|'));
+    repo.textmerge(&["blame", "--reverse", "--topo-order", "c1..", "f"]).assert_fails(129, "topo");
+    repo.assert_fails_alike("blame --reverse c1..c1 -- f", 128);
+}
+
+#[test]
+fn nothing_after_the_end_of_options_is_one() {
+    let mut repo = Repo::new();
+    repo.commit("c1", "", &[("f", "a\n"), ("-s", "b\n")]).checkout("c1");
+    repo.assert_agrees("blame -l --end-of-options c1 f");
+    for (given, meant) in [("c1 -- f", "c1 -- f"), ("f", "f"), ("-s", "-- -s")] {
+        let meant = repo.assert_agrees(&format!("blame -l {meant}")).success();
+        assert_eq!(super::output(&repo, &format!("blame -l --end-of-options {given}")), meant);
+    }
+    repo.textmerge(&["blame", "--end-of-options", "-s", "f"]).assert_fails(128, "revision '-s'");
+    repo.assert_agrees("merge-file -p --end-of-options -s f f");
 }

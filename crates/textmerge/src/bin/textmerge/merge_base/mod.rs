@@ -65,9 +65,6 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["stdin", "independent", "is_ancestor", "fork_point"])]
     dot: bool,
 
-    #[arg(long, hide = true)]
-    end_of_options: bool,
-
     /// Revisions, or with --graph names from the file
     #[arg(value_name = "COMMIT")]
     commits: Vec<OsString>,
@@ -160,25 +157,38 @@ fn serve(source: &impl Source, args: &Args) -> Outcome {
 fn answer_lines(source: &impl Source, args: &Args) -> Outcome {
     let mut out = BufWriter::new(io::stdout().lock());
     let mut status = ExitCode::SUCCESS;
-    for number in 1.. {
-        let mut line = Vec::new();
-        match io::stdin().lock().take(MAX_QUERY_LEN + 1).read_until(b'\n', &mut line)? as u64 {
-            0 => break,
+    let mut number = 0;
+    loop {
+        let mut text = Vec::new();
+        match io::stdin().lock().take(MAX_QUERY_LEN + 1).read_until(b'\n', &mut text)? as u64 {
+            0 => return Ok(status),
             1..=MAX_QUERY_LEN => {}
-            _ => return Err(Failure::fatal("a query is over the limit of 64 MiB").on_line(number)),
+            _ => {
+                return Err(
+                    Failure::fatal("a query is over the limit of 64 MiB").on_line(number + 1)
+                );
+            }
         }
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-        let words: Vec<_> = line.fields_with(|c| c.is_ascii_whitespace()).collect();
-        let answer = if words.is_empty() { Ok(Vec::new()) } else { args.answer(source, &words) };
-        let answer = answer.unwrap_or_else(|failure| {
-            status = failure.on_line(number).report();
-            Vec::new()
-        });
-        for (index, commit) in answer.iter().enumerate() {
-            write!(out, "{}{commit}", if index == 0 { "" } else { " " })?;
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+        // A CR alone ends a line too: taken for a space, it would make one query of several.
+        for line in text.trim_end_with(|c| matches!(c, '\r' | '\n')).split(|&byte| byte == b'\r') {
+            number += 1;
+            let answer = answer_line(source, args, line).unwrap_or_else(|failure| {
+                status = failure.on_line(number).report();
+                String::new()
+            });
+            writeln!(out, "{answer}")?;
         }
-        writeln!(out)?;
         out.flush()?;
     }
-    Ok(status)
+}
+
+fn answer_line(source: &impl Source, args: &Args, line: &[u8]) -> Result<String, Failure> {
+    let words: Vec<_> = line.fields_with(|c| c.is_ascii_whitespace()).collect();
+    let answer = if words.is_empty() { Vec::new() } else { args.answer(source, &words)? };
+    let answer = answer.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+    if answer.contains(['\r', '\n']) {
+        return Err(Failure::fatal(format_args!("the answer {answer:?} does not fit on one line")));
+    }
+    Ok(answer)
 }
