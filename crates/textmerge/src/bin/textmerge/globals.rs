@@ -8,6 +8,7 @@ use bstr::ByteVec;
 use textmerge::git::{Config, OpenOptions, Repository};
 
 use crate::failure::Failure;
+use crate::messages;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Options, as git's")]
@@ -90,7 +91,7 @@ impl Globals {
     }
 
     fn options(&self) -> Result<OpenOptions, Failure> {
-        let mut options = OpenOptions::default();
+        let mut options = OpenOptions::default().on_warning(|message| messages::warn(message));
         if let Some(git_dir) = &self.git_dir {
             options = options.git_dir(git_dir);
         } else if self.bare && env::var_os("GIT_DIR").is_none() {

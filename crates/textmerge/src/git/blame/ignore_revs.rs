@@ -71,7 +71,10 @@ impl Repository {
         let id = gix::ObjectId::from_hex(name).ok().filter(|id| id.kind() == reader.hash_kind());
         let id = id.map(ObjectId).ok_or_else(|| {
             let place = format!("{}:{line} must hold a full name", file.display());
-            Error::other(format!("invalid object name: {}", name.as_bstr()), place)
+            // Another user's settings, or a link of theirs, can name any file that we may read.
+            let shown =
+                if self.is_trusted() { format!(": {}", name.as_bstr()) } else { String::new() };
+            Error::other(format!("invalid object name{shown}"), place)
         })?;
         Ok(match reader.object(id).map(|object| object.kind) {
             Ok(Kind::Commit) => Some(id),

@@ -4,12 +4,16 @@ mod blob;
 pub(super) mod config;
 pub(super) mod content;
 pub(super) mod details;
+mod format;
+mod objects;
 pub(super) mod open;
 pub(super) mod references;
 mod reftable;
 mod revision;
 pub(super) mod revision_range;
+mod safety;
 mod search;
+mod warnings;
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -19,9 +23,11 @@ use bstr::{ByteSlice, ByteVec};
 
 use super::ancestry::Batch;
 use super::blame::Memo;
-use super::repo::open::real_path;
 use super::store::Store;
 use super::{Config, Error, OpenOptions};
+use config::real_path;
+use reftable::Reftable;
+use warnings::Warnings;
 
 /// An open git repository, which threads can share.
 pub struct Repository {
@@ -30,6 +36,9 @@ pub struct Repository {
     /// The real path of the directory that the user's paths start from.
     directory: PathBuf,
     prefix: Vec<u8>,
+    /// `None` where references are files.
+    reftable: Option<Reftable>,
+    warnings: Warnings,
     store: OnceLock<Store>,
     pub(super) memo: Memo,
     pub(super) batch: Batch,
@@ -45,17 +54,21 @@ impl Repository {
         OpenOptions::default().directory(directory.as_ref()).open()
     }
 
-    pub(super) fn new(
+    fn new(
         gix: gix::ThreadSafeRepository,
         config: Config,
         directory: PathBuf,
-    ) -> Result<Self, Error> {
+        reftable: Option<Reftable>,
+        warnings: Warnings,
+    ) -> Self {
         let below_top = gix.work_dir().and_then(|top| directory.strip_prefix(top).ok());
         let mut prefix = below_top.and_then(slash_separated).unwrap_or_default();
         if !prefix.is_empty() {
             prefix.push(b'/');
         }
-        Ok(Self {
+        Self {
+            reftable,
+            warnings,
             gix,
             config,
             directory,
@@ -63,7 +76,7 @@ impl Repository {
             store: OnceLock::new(),
             batch: Batch::default(),
             memo: Memo::default(),
-        })
+        }
     }
 
     /// A handle for this thread. Making one is cheap, but it starts with empty caches.
@@ -111,7 +124,8 @@ impl Repository {
         &self.prefix
     }
 
-    /// Whether the user owns the repository or lists it in `safe.directory`.
+    /// Whether the user owns the repository, names its git directory, or lists it in
+    /// `safe.directory`.
     ///
     /// Another user's repository can be read, but no program named in its settings is run.
     pub fn is_trusted(&self) -> bool {

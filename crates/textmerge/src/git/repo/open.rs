@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteVec};
 use gix::ThreadSafeRepository;
+use gix::odb::store::init::Slots;
+use gix::sec::{Permission, Trust};
 
-use super::config;
+use super::config::{Place, real_path};
+use super::format::{self, UnknownExtension};
+use super::warnings::Warnings;
+use super::{references, safety};
 use crate::git::{Config, Error, Repository};
 
 /// Where to look for a repository, and which settings to override: git's global options.
 ///
 /// Git's environment variables apply where no option says otherwise: `GIT_DIR`, `GIT_WORK_TREE`,
 /// `GIT_CEILING_DIRECTORIES`, `GIT_OBJECT_DIRECTORY`, `GIT_ALTERNATE_OBJECT_DIRECTORIES`,
-/// `GIT_NO_REPLACE_OBJECTS` and the `GIT_CONFIG_` family.
+/// `GIT_NO_REPLACE_OBJECTS`, `GIT_REFERENCE_BACKEND` and the `GIT_CONFIG_` family.
 ///
 /// ```no_run
 /// let repository = textmerge::git::OpenOptions::default()
@@ -30,6 +35,7 @@ pub struct OpenOptions {
     git_dir: Option<PathBuf>,
     work_tree: Option<PathBuf>,
     overrides: Vec<BString>,
+    on_warning: Option<fn(&str)>,
 }
 
 impl OpenOptions {
@@ -57,6 +63,13 @@ impl OpenOptions {
         self
     }
 
+    /// Calls `say` when work goes on without something that git would apply, such as a filter that
+    /// fails or that another user's repository names. By default nothing is said.
+    pub fn on_warning(mut self, say: fn(&str)) -> Self {
+        self.on_warning = Some(say);
+        self
+    }
+
     /// Opens the repository.
     ///
     /// # Errors
@@ -71,18 +84,26 @@ impl OpenOptions {
             Some(git_dir) => self.open_git_dir(&directory, git_dir)?,
             None => self.discover(&directory)?,
         };
-        // A namespace is for serving a repository: git does not apply it to revisions.
-        gix.refs.namespace = None;
-        let config = Config(gix.to_thread_local().config_snapshot().plumbing().clone());
-        check_extensions(&config)?;
-        if named_git_dir.is_none() {
-            check_bare_is_allowed(gix.git_dir(), &config, &directory)?;
-        }
-        gix.work_tree = match self.work_tree.clone().or_else(|| path_variable("GIT_WORK_TREE")) {
+        let files = Config(gix.to_thread_local().config_snapshot().plumbing().clone());
+        format::check_extensions(&files)?;
+        let reftable = format::find_references(&mut gix, &files)?;
+
+        let config = files.with_overrides(&self.overrides)?;
+        // Conditions can ask about the work tree, so what they include has no say in where it is.
+        let work_tree = match self.work_tree.clone().or_else(|| path_variable("GIT_WORK_TREE")) {
             Some(work_tree) => Some(real_path(&directory.join(work_tree))?),
             None => implied_work_tree(&gix, &config, &directory, named_git_dir.is_some())?,
         };
-        Repository::new(gix, config, directory)
+        let branch = || references::current_branch(&gix.refs, reftable.as_ref());
+        let git_dirs = git_dir_names(gix.git_dir(), named_git_dir.as_deref());
+        let place = Place { git_dirs, work_tree: work_tree.as_deref(), branch: Some(&branch) };
+        let config = config.with_includes(&place)?;
+        if named_git_dir.is_none() {
+            safety::check_bare_is_allowed(&config, gix.git_dir(), &directory)?;
+        }
+        let mut gix = share_settings(gix, &config, work_tree.as_deref().unwrap_or(&directory))?;
+        gix.work_tree = work_tree;
+        Ok(Repository::new(gix, config, directory, reftable, Warnings::new(self.on_warning)))
     }
 
     /// The repository's settings, or outside a repository the user's and the system's.
@@ -93,13 +114,21 @@ impl OpenOptions {
     pub fn load_config(&self) -> Result<Config, Error> {
         match self.open() {
             Ok(repository) => Ok(repository.config().clone()),
-            Err(Error::NoRepository { .. } | Error::NotAGitDir { .. }) => {
-                gix::config(None, &self.configure(gix::open::Options::default()))
-                    .map(Config)
-                    .map_err(|error| Error::other("cannot read git's settings", error))
+            Err(Error::NoRepository { .. } | Error::NotAGitDir { .. }) => self.users_config(),
+            Err(Error::Other { context, source }) if source.is::<UnknownExtension>() => {
+                Warnings::new(self.on_warning)
+                    .warn(format!("ignoring the repository: {context}: {source}"));
+                self.users_config()
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// The settings that no repository has a part in.
+    fn users_config(&self) -> Result<Config, Error> {
+        let files = gix::config(None, &gix_options())
+            .map_err(|error| Error::other("cannot read git's settings", error))?;
+        Config(files).with_overrides(&self.overrides)?.with_includes(&Place::default())
     }
 
     fn open_git_dir(&self, directory: &Path, given: &Path) -> Result<ThreadSafeRepository, Error> {
@@ -107,8 +136,8 @@ impl OpenOptions {
             .ok()
             .filter(|path| gix::discover::is_git(path).is_ok())
             .ok_or_else(|| Error::NotAGitDir { path: given.to_owned() })?;
-        let options = self.configure(gix::open::Options::default()).open_path_as_is(true);
-        ThreadSafeRepository::open_opts(&git_dir, options)
+        // As in git, a user who names a repository vouches for it.
+        open_with_gix(&git_dir, true, Trust::Full)
             .map_err(|error| Error::other(format!("cannot open '{}'", given.display()), error))
     }
 
@@ -120,66 +149,76 @@ impl OpenOptions {
         };
         let ceilings = search.ceiling_dirs.clone();
         let none = || Error::NoRepository { directory: directory.to_owned() };
-        let found = gix::discover::upwards_opts(directory, search).map_err(|_| none())?;
-        let (git_dir, work_tree) = found.0.into_repository_and_work_tree_directories();
+        let (found, ownership) =
+            gix::discover::upwards_opts(directory, search).map_err(|_| none())?;
+        let (git_dir, work_tree) = found.into_repository_and_work_tree_directories();
         // gix also looks in a ceiling directory itself, which git does not enter.
         let top = work_tree.as_deref().unwrap_or(&git_dir);
         if top != directory && ceilings.iter().any(|ceiling| ceiling == top) {
             return Err(none());
         }
-        ThreadSafeRepository::open_opts(top, self.configure(gix::open::Options::default()))
+        let is_trusted =
+            ownership == Trust::Full || safety::is_listed(&self.users_config()?, top, directory);
+        open_with_gix(top, false, if is_trusted { Trust::Full } else { Trust::Reduced })
             .map_err(|error| Error::other("cannot open the repository", error))
     }
-
-    fn configure(&self, options: gix::open::Options) -> gix::open::Options {
-        let inherited = env::var_os("GIT_CONFIG_PARAMETERS").unwrap_or_default();
-        let mut overrides = config::split_parameters(&Vec::from_os_str_lossy(&inherited));
-        overrides.extend(self.overrides.iter().cloned());
-        // gix would refuse large objects in another user's repository; git has no such limit.
-        overrides.push("gitoxide.objects.allocLimitIfReducedTrust=0".into());
-        options.permissions(gix::open::Permissions::all()).cli_overrides(overrides)
-    }
 }
 
-/// An extension changes what the files of a repository mean, so git refuses one it does not know.
-fn check_extensions(config: &Config) -> Result<(), Error> {
-    const KNOWN: [&str; 10] = [
-        "compatObjectFormat",
-        "noop",
-        "noop-v1",
-        "objectFormat",
-        "partialClone",
-        "preciousObjects",
-        "refStorage",
-        "relativeWorktrees",
-        "submodulePathConfig",
-        "worktreeConfig",
-    ];
-    let is_known = |name: &String| KNOWN.iter().any(|known| known.eq_ignore_ascii_case(name));
-    let sections = config.0.sections_by_name("extensions").into_iter().flatten();
-    let mut names = sections
-        .filter(|section| section.meta().source == gix::config::Source::Local)
-        .flat_map(|section| section.value_names().map(|name| name.to_string()).collect::<Vec<_>>());
-    match names.find(|name| !is_known(name)) {
-        Some(name) if config.integer("core.repositoryFormatVersion")? == Some(1) => {
-            Err(Error::other("unknown repository extension found", name))
-        }
-        _ => Ok(()),
+fn gix_options() -> gix::open::Options {
+    let mut permissions = gix::open::Permissions::all();
+    permissions.config.includes = false;
+    // gix would take an empty name for the current directory, and trust the settings there.
+    if env::var_os("XDG_CONFIG_HOME").is_some_and(|folder| folder.is_empty()) {
+        permissions.env.xdg_config_home = Permission::Deny;
     }
+    // gix would refuse large objects in another user's repository; git has no such limit.
+    let unlimited = ["gitoxide.objects.allocLimitIfReducedTrust=0"];
+    gix::open::Options::default().permissions(permissions).config_overrides(unlimited)
 }
 
-/// `safe.bareRepository` guards against a repository that is hidden, with its settings, among the
-/// files of a checkout. The repository's own settings have no say in it.
-fn check_bare_is_allowed(git_dir: &Path, config: &Config, directory: &Path) -> Result<(), Error> {
-    use gix::config::source::Kind;
-    let is_users = |file: &gix::config::file::Metadata| file.source.kind() != Kind::Repository;
-    let is_guarded = config.0.string_filter("safe.bareRepository", is_users);
-    let is_implicit = directory.starts_with(git_dir) && !git_dir.iter().any(|name| name == ".git");
-    if is_implicit && is_guarded.is_some_and(|value| value == "explicit") {
-        let context = format!("cannot use bare repository '{}'", git_dir.display());
-        return Err(Error::other(context, "safe.bareRepository is 'explicit'"));
+fn open_with_gix(path: &Path, is_git_dir: bool, trust: Trust) -> gix::Result<ThreadSafeRepository> {
+    let open = |slots| {
+        let options = gix_options().open_path_as_is(is_git_dir).with_enforced_trust(trust);
+        ThreadSafeRepository::open_opts(path, options.object_store_slots(slots))
+    };
+    // gix cannot count the packs of alternates that name each other, so it is told a number.
+    open(Slots::default()).or_else(|error| open(Slots::Given(1)).map_err(|_| error))
+}
+
+/// Gives gix the settings in force, from which it takes filters and attributes.
+fn share_settings(
+    gix: ThreadSafeRepository,
+    config: &Config,
+    top: &Path,
+) -> Result<ThreadSafeRepository, Error> {
+    const KEY: &str = "core.attributesFile";
+    let failure = |error| Error::other("cannot apply git's settings", error);
+    let mut local = gix.to_thread_local();
+    let mut settings = local.config_snapshot_mut();
+    *settings = config.0.clone();
+    // Git reads this file from the top, where gix would from the current directory.
+    if let Ok(Some(file)) = config.path(KEY)
+        && top.join(&file).is_file()
+        && !config.is_distrusted(KEY)
+    {
+        let setting = [KEY.as_bytes(), b"=", &Vec::from_path_lossy(&top.join(file))].concat();
+        settings
+            .append_config([BString::from(setting)], gix::config::Source::Api)
+            .map_err(failure)?;
     }
-    Ok(())
+    settings.commit().map_err(failure)?;
+    // A namespace is for serving a repository: git does not apply it to revisions.
+    local.refs.namespace = None;
+    Ok(local.into_sync())
+}
+
+/// The real path of the git directory, and the one through the shell's symbolic links.
+fn git_dir_names(real: &Path, named: Option<&Path>) -> Vec<PathBuf> {
+    let spelled = path_variable("PWD").unwrap_or_default().join(named.unwrap_or(".git".as_ref()));
+    let is_alias = spelled != real
+        && spelled.is_absolute()
+        && real_path(&spelled).is_ok_and(|path| path == real);
+    [real.to_owned()].into_iter().chain(is_alias.then_some(spelled)).collect()
 }
 
 /// The work tree when no option or variable names one.
@@ -204,14 +243,6 @@ fn implied_work_tree(
     gix.work_tree.as_deref().map(real_path).transpose()
 }
 
-/// `path` made absolute, with symbolic links resolved.
-pub(in crate::git) fn real_path(path: &Path) -> Result<PathBuf, Error> {
-    let real = path.canonicalize().map_err(|error| Error::io(path, error))?;
-    // Windows answers with a verbatim path, which no path that a user types starts with.
-    let plain = real.to_str().filter(|_| cfg!(windows)).and_then(|text| text.strip_prefix(r"\\?\"));
-    Ok(plain.filter(|text| !text.starts_with("UNC")).map_or_else(|| real.clone(), PathBuf::from))
-}
-
 fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).map(PathBuf::from)
 }
@@ -219,12 +250,4 @@ fn path_variable(name: &str) -> Option<PathBuf> {
 fn flag_variable(name: &str) -> bool {
     let value = env::var(name).ok().map(BString::from);
     value.and_then(|value| gix::config::Boolean::try_from(value).ok()).is_some_and(bool::from)
-}
-
-/// The object directories that the environment names, as it does for a hook that judges a push.
-pub(in crate::git) fn object_directories() -> Vec<PathBuf> {
-    let alternates = env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").unwrap_or_default();
-    let named =
-        path_variable("GIT_OBJECT_DIRECTORY").into_iter().chain(env::split_paths(&alternates));
-    named.filter_map(|path| real_path(&path).ok()).collect()
 }

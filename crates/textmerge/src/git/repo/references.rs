@@ -23,6 +23,20 @@ pub(crate) struct Reference {
     pub(crate) id: ObjectId,
 }
 
+impl From<(BString, ObjectId)> for Reference {
+    fn from((name, id): (BString, ObjectId)) -> Self {
+        Self { name, id }
+    }
+}
+
+/// The reference that `HEAD` leads to, whether or not it exists yet.
+pub(super) fn current_branch(files: &gix::RefStore, table: Option<&Reftable>) -> Option<BString> {
+    match table {
+        Some(table) => table.current_branch(),
+        None => Some(files.try_find_loose("HEAD").ok()??.target.try_name()?.as_bstr().into()),
+    }
+}
+
 impl Repository {
     /// The value of the reference that `name` stands for, such as `main` or `HEAD`.
     pub(in crate::git) fn find_reference(&self, name: &BStr) -> Result<Option<ObjectId>, Error> {
@@ -34,7 +48,7 @@ impl Repository {
                 return Ok(first.map(ObjectId));
             }
         }
-        match Reftable::of(self) {
+        match &self.reftable {
             Some(table) => table.resolve(name),
             None => Ok(self.find_in_files(name, |_| true)?.map(|reference| reference.id)),
         }
@@ -46,8 +60,8 @@ impl Repository {
         let mut found = Vec::new();
         for (before, after) in PLACES {
             let full = BString::from([before.as_bytes(), &name, after.as_bytes()].concat());
-            found.extend(match Reftable::of(self) {
-                Some(table) => table.find_exactly(full.as_bstr())?,
+            found.extend(match &self.reftable {
+                Some(table) => table.find_exactly(full.as_bstr())?.map(Reference::from),
                 None => self.find_in_files(full.as_bstr(), |found| found == full)?,
             });
         }
@@ -60,8 +74,8 @@ impl Repository {
 
     /// The references whose full name starts with `prefix`. Broken ones are passed over.
     pub(crate) fn list_references(&self, prefix: &str) -> Result<Vec<Reference>, Error> {
-        if let Some(table) = Reftable::of(self) {
-            return table.list(prefix);
+        if let Some(table) = &self.reftable {
+            return Ok(table.list(prefix)?.into_iter().map(Reference::from).collect());
         }
         let failed = |error| Error::other(format!("cannot list {prefix}"), error);
         let gix = self.gix();
@@ -79,7 +93,7 @@ impl Repository {
         &self,
         reference: &Reference,
     ) -> Result<Vec<ObjectId>, Error> {
-        if let Some(table) = Reftable::of(self) {
+        if let Some(table) = &self.reftable {
             return table.log(reference.name.as_bstr());
         }
         let context = || format!("cannot read the log of {}", reference.name);
@@ -101,7 +115,7 @@ impl Repository {
     fn expand_shorthand(&self, name: &BStr) -> Result<BString, Error> {
         let full = match name.rsplit_once_str("@{") {
             None if name == "@" => Some("HEAD".into()),
-            Some((_, [b'-' | b'u' | b'U' | b'p' | b'P', ..])) => match Reftable::of(self) {
+            Some((_, [b'-' | b'u' | b'U' | b'p' | b'P', ..])) => match &self.reftable {
                 Some(table) => table.full_name(name)?,
                 None => (self.gix().rev_parse(name).ok())
                     .and_then(|spec| Some(spec.first_reference()?.name().as_bstr().into())),

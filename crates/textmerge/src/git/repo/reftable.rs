@@ -1,20 +1,27 @@
 //! References in the reftable format, which gix cannot read. An installed git reads them for us.
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::references::Reference;
-use crate::git::{Error, ObjectId, Repository};
+use crate::git::{Error, ObjectId};
 
-/// The references of a repository whose `extensions.refStorage` is `reftable`.
-pub(super) struct Reftable<'a>(&'a Repository);
+/// The references of the repository with this git directory.
+pub(super) struct Reftable(PathBuf);
 
-impl<'a> Reftable<'a> {
-    pub(super) fn of(repository: &'a Repository) -> Option<Self> {
-        let storage = repository.config().bytes("extensions.refStorage");
-        storage.is_some_and(|name| name.starts_with(b"reftable")).then_some(Self(repository))
+/// A reference's full name and its value.
+type Entry = (BString, ObjectId);
+
+impl Reftable {
+    pub(super) fn new(git_dir: &Path) -> Self {
+        Self(git_dir.to_owned())
+    }
+
+    /// The reference that `HEAD` leads to, whether or not it exists yet.
+    pub(super) fn current_branch(&self) -> Option<BString> {
+        Some(self.git(&["symbolic-ref", "--quiet"], "HEAD").ok()??.trim_ascii_end().into())
     }
 
     /// What git makes of `revision`.
@@ -24,25 +31,25 @@ impl<'a> Reftable<'a> {
     }
 
     /// The references whose full name starts with `prefix`.
-    pub(super) fn list(&self, prefix: &str) -> Result<Vec<Reference>, Error> {
+    pub(super) fn list(&self, prefix: &str) -> Result<Vec<Entry>, Error> {
         let folder = prefix.rfind('/').map_or("refs/", |slash| &prefix[..=slash]);
         let output = self.git(&["for-each-ref", "--format=%(objectname) %(refname)"], folder)?;
         let output = output.ok_or_else(|| unreadable(io::Error::other("git refused")))?;
         let parse = |line: &[u8]| {
             let (id, name) = line.split_once_str(" ")?;
             name.starts_with_str(prefix).then_some(())?;
-            Some(Reference { name: name.into(), id: parse_id(id)? })
+            Some((name.into(), parse_id(id)?))
         };
         Ok(output.lines().filter_map(parse).collect())
     }
 
     /// The reference with exactly this full name.
-    pub(super) fn find_exactly(&self, name: &BStr) -> Result<Option<Reference>, Error> {
+    pub(super) fn find_exactly(&self, name: &BStr) -> Result<Option<Entry>, Error> {
         let output = self.git(&["show-ref", "--verify", "--hash"], name)?;
         let Some(id) = output.and_then(|output| parse_id(output.trim_ascii_end())) else {
             return Ok(None);
         };
-        Ok(Some(Reference { name: self.full_name(name)?.unwrap_or_else(|| name.into()), id }))
+        Ok(Some((self.full_name(name)?.unwrap_or_else(|| name.into()), id)))
     }
 
     /// The full name of the reference that `revision` leads to.
@@ -70,7 +77,7 @@ impl<'a> Reftable<'a> {
         }
         let output = Command::new("git")
             .arg("--git-dir")
-            .arg(self.0.git_dir())
+            .arg(&self.0)
             // The only ways in which these commands could start a program that the settings name.
             .args(["-c", "core.fsmonitor=false", "--no-lazy-fetch"])
             .args(args)

@@ -8,7 +8,6 @@ use std::collections::HashSet;
 use bstr::{BStr, ByteSlice};
 use gix::objs::Kind;
 
-use super::reftable::Reftable;
 use super::search;
 use crate::git::store::Reader;
 use crate::git::{Error, ObjectId, Repository};
@@ -257,7 +256,7 @@ impl Resolver<'_> {
 
     /// Forms that read reference logs or the settings of a branch.
     fn delegate(&self, revision: &BStr) -> Found {
-        match Reftable::of(self.repository) {
+        match &self.repository.reftable {
             Some(table) => table.resolve(revision),
             None => Ok(self.ask_gix(revision)),
         }

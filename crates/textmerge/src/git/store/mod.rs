@@ -22,7 +22,6 @@ mod sorted;
 mod tree;
 mod tree_diff;
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
@@ -71,15 +70,7 @@ impl Store {
     pub(super) fn open(repository: &Repository) -> Result<Self, Error> {
         let gix = repository.gix();
         let (odb, hash) = (gix.objects.store(), gix.object_hash());
-        let alternates = odb.alternate_db_paths();
-        let alternates = alternates.map_err(|e| Error::other("cannot read the alternates", e))?;
-        let mut directories: Vec<PathBuf> =
-            [odb.path().to_owned()].into_iter().chain(alternates).collect();
-        for named in super::repo::open::object_directories() {
-            if !directories.contains(&named) {
-                directories.push(named);
-            }
-        }
+        let directories = repository.object_directories()?;
         let overrides = Overrides::load(repository)?;
         let uses_graph = repository.config().boolean("core.commitGraph")?.unwrap_or(true);
         let graph =

@@ -151,16 +151,19 @@ fn a_list_of_revisions_may_start_with_a_byte_order_mark() {
     gits.assert_fails(128, "invalid object name");
 }
 
-#[cfg(unix)]
 #[test]
-fn a_bad_mailmap_and_a_failed_optional_filter_are_passed_over_in_silence() {
+fn a_bad_mailmap_is_passed_over_in_silence() {
+    let [ours, gits] = both(&growing(), "-c mailmap.blob=HEAD^{tree} blame -l f");
+    assert!(ours.stderr.is_empty() && !gits.stderr.is_empty(), "{ours:?}\n{gits:?}");
+    assert_eq!(ours.success(), gits.success());
+}
+
+#[test]
+fn an_encoding_that_we_lack_is_refused_by_name() {
     let repo = growing();
-    repo.write(".gitattributes", "f filter=x\n");
-    for setting in ["mailmap.blob=HEAD^{tree}", "filter.x.clean=false"] {
-        let [ours, gits] = both(&repo, &format!("-c {setting} blame -l f"));
-        assert!(ours.stderr.is_empty() && !gits.stderr.is_empty(), "{ours:?}\n{gits:?}");
-        assert_eq!(ours.success(), gits.success());
-    }
+    repo.write(".gitattributes", "f working-tree-encoding=IBM037\n");
+    repo.textmerge(&["blame", "f"]).assert_fails(128, "working-tree-encoding 'IBM037'");
+    repo.assert_agrees("blame -l HEAD f");
 }
 
 #[cfg(unix)]

@@ -13,6 +13,8 @@ mod line_ranges;
 mod people;
 #[cfg(unix)]
 mod programs;
+#[cfg(unix)]
+mod settings;
 
 use crate::support::{Repo, lines};
 

@@ -3,10 +3,12 @@
 use bstr::{BString, ByteSlice};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::languages;
 use crate::git::posix::{Pattern, Refusal, Syntax, decode};
-use crate::git::repo::content::Attributes;
+use crate::git::repo::content::{Attribute, Attributes, drivers};
 use crate::git::{Error, Repository};
+
+/// The rule that the gitattributes manual gives for a file with no driver.
+const ANY_LANGUAGE: &str = "^[A-Za-z_$]";
 
 /// The rules of a file's diff driver.
 pub(super) enum Headings {
@@ -20,8 +22,10 @@ pub(super) enum Headings {
 
 impl Headings {
     pub(super) fn for_path(repository: &Repository, path: &[u8]) -> Result<Self, Error> {
-        let driver = Attributes::new(repository)?.diff_driver(path)?;
-        let driver = driver.unwrap_or_default().to_string();
+        let driver = match Attributes::new(repository)?.get(path, "diff")? {
+            Attribute::Value(name) => name.to_string(),
+            _ => String::new(),
+        };
         for (name, syntax) in [("xfuncname", Syntax::Extended), ("funcname", Syntax::Basic)] {
             let key = format!("diff.{driver}.{name}");
             if let Some(patterns) = repository.config().bytes(&key) {
@@ -35,7 +39,7 @@ impl Headings {
             let mut builder = RegexBuilder::new(rule);
             builder.unicode(false).ignore_whitespace(true).build().expect("tests compile each rule")
         };
-        let (heading, except) = languages::rules(&driver);
+        let (heading, except) = drivers::headings(&driver).unwrap_or((ANY_LANGUAGE, None));
         Ok(Self::BuiltIn { heading: compile(heading), except: except.map(compile) })
     }
 

@@ -1,7 +1,6 @@
 //! The ranges of `-L`: numbers, offsets, `/patterns/` and `:functions`.
 
 mod funcname;
-mod languages;
 
 use std::ops::Range;
 

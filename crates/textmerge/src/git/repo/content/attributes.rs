@@ -1,17 +1,19 @@
 //! A path's attributes, and the conversions that they ask for.
 
 use std::env;
-use std::io::Read;
+use std::io::{self, Read};
 
 use bstr::{BString, ByteSlice};
 use gix::attrs::StateRef;
 use gix::filter::plumbing::Pipeline;
 use gix::filter::plumbing::driver::apply::Delay;
+use gix::filter::plumbing::encoding::Encoding;
 use gix::filter::plumbing::pipeline::convert::to_worktree;
 use gix::filter::plumbing::pipeline::{CrlfRoundTripCheck, Options};
 use gix::objs::Find;
 use gix::worktree::stack::state::attributes::Source;
 
+use crate::git::repo::warnings::Warnings;
 use crate::git::{Error, ObjectId, Repository};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -29,6 +31,7 @@ pub(in crate::git) struct Attributes {
     gix: gix::Repository,
     index: gix::index::File,
     stack: gix::worktree::Stack,
+    warnings: Warnings,
 }
 
 impl Attributes {
@@ -50,7 +53,7 @@ impl Attributes {
             None => gix.attributes_only(&index, Source::WorktreeThenIdMapping),
         };
         let stack = stack.map_err(|error| Error::other("cannot read attributes", error))?.detach();
-        Ok(Self { gix, index, stack })
+        Ok(Self { gix, index, stack, warnings: repository.warnings.clone() })
     }
 
     /// The attributes of the work tree and then of `tree`, with nothing staged. Git leaves CRLF
@@ -86,15 +89,6 @@ impl Attributes {
     pub(super) fn is_staged_link(&self, path: &[u8]) -> bool {
         let entry = self.index.entry_by_path(path.as_bstr());
         entry.is_some_and(|entry| entry.mode == gix::index::entry::Mode::SYMLINK)
-    }
-
-    /// The name in the `diff` attribute: `default` without one, and `None` for `diff` or `-diff`.
-    pub(in crate::git) fn diff_driver(&mut self, path: &[u8]) -> Result<Option<BString>, Error> {
-        Ok(match self.get(path, "diff")? {
-            Attribute::Value(name) => Some(name),
-            Attribute::Set | Attribute::Unset => None,
-            Attribute::Unspecified => Some("default".into()),
-        })
     }
 
     pub(in crate::git) fn get(&mut self, path: &[u8], name: &str) -> Result<Attribute, Error> {
@@ -150,7 +144,21 @@ impl Attributes {
         })
     }
 
-    /// As in git, a conversion that fails is left out, unless it is a required filter.
+    /// Warns if `path` has a filter that gix leaves out, as it does those of a repository that is
+    /// not trusted.
+    fn check_trust(&mut self, path: &[u8]) -> Result<(), Error> {
+        let Attribute::Value(name) = self.get(path, "filter")? else { return Ok(()) };
+        let is_distrusted = |file: &_| !gix::config::section::is_trusted(file);
+        if let Ok(Some(_)) =
+            self.gix.config_snapshot().section_filter("filter", name.as_bstr(), is_distrusted)
+        {
+            self.warnings.distrust(&format!("the filter '{name}'"));
+        }
+        Ok(())
+    }
+
+    /// As in git, a conversion that fails is left out with a warning, unless it is a required
+    /// filter. An encoding that we lack is refused, since git may well have it.
     fn filter(
         &mut self,
         path: &[u8],
@@ -159,7 +167,13 @@ impl Attributes {
     ) -> Result<Vec<u8>, Error> {
         let failure =
             |cause: Cause| Error::other(format!("cannot filter '{}'", path.as_bstr()), cause);
-        // gix leaves out the filters of a repository that is not trusted.
+        if let Attribute::Value(name) = self.get(path, "working-tree-encoding")?
+            && !name.is_empty()
+            && Encoding::for_label(&name).is_none()
+        {
+            return Err(failure(format!("working-tree-encoding '{name}' is not supported").into()));
+        }
+        self.check_trust(path)?;
         let mut options =
             gix::filter::Pipeline::options(&self.gix).map_err(|e| failure(e.into()))?;
         options.crlf_roundtrip_check = CrlfRoundTripCheck::Skip;
@@ -168,15 +182,28 @@ impl Attributes {
         let mut attempt = |options: &Options| {
             convert(self, &mut Pipeline::new(context.clone(), hash, options.clone()), &data)
         };
-        let cause = match attempt(&options) {
+        // gix tells of a filter's failure only if it is required.
+        let mut strict = options.clone();
+        strict.drivers.iter_mut().for_each(|driver| driver.required = true);
+        let cause = match attempt(&strict)
+            .or_else(|cause| if is_unread(&*cause) { attempt(&options) } else { Err(cause) })
+        {
             Ok(output) => return Ok(output),
             Err(cause) => cause,
         };
         options.drivers.retain(|driver| driver.required);
-        if let Ok(output) = attempt(&options) {
-            return Ok(output);
-        }
+        let output = attempt(&options).ok();
         options.drivers.clear();
-        if attempt(&options).is_ok() { Err(failure(cause)) } else { Ok(data) }
+        if output.is_none() && attempt(&options).is_ok() {
+            return Err(failure(cause));
+        }
+        self.warnings.warn(format!("a conversion of '{}' is left out: {cause}", path.as_bstr()));
+        Ok(output.unwrap_or(data))
     }
+}
+
+/// Whether a filter only left some of its input unread, which git allows.
+fn is_unread(cause: &(dyn std::error::Error + 'static)) -> bool {
+    std::iter::successors(Some(cause), |cause| cause.source())
+        .any(|cause| cause.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe))
 }

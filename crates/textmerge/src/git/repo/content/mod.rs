@@ -1,6 +1,7 @@
 //! A file's text as blame sees it: through attributes, filters and `textconv`.
 
 mod attributes;
+pub(in crate::git) mod drivers;
 mod textconv;
 mod uncommitted;
 

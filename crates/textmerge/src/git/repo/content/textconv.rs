@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use bstr::ByteSlice;
+use bstr::{BStr, ByteSlice};
 
-use super::Attributes;
+use super::{Attribute, Attributes, drivers};
 use crate::git::{BlameOptions, Error, Repository};
 
 /// The converter of one blame. Threads can share it.
@@ -30,7 +30,8 @@ impl<'r> Textconv<'r> {
         let drivers = repository.config().0.sections_by_name("diff").into_iter().flatten();
         drivers.filter_map(|driver| {
             let program = driver.value("textconv")?;
-            Some(format!("textconv {} {program}", driver.header().subsection_name()?))
+            let note = if gix::config::section::is_trusted(driver.meta()) { "" } else { "unrun " };
+            Some(format!("{note}textconv {} {program}", driver.header().subsection_name()?))
         })
     }
 
@@ -54,9 +55,19 @@ impl<'r> Textconv<'r> {
         if !self.is_active {
             return Ok(None);
         }
-        let driver = self.with_attributes(|attributes| attributes.diff_driver(path))?;
         let config = self.repository.config();
-        Ok(driver.and_then(|driver| config.program(&format!("diff.{driver}.textconv"))))
+        let is_known = |name: &BStr| {
+            drivers::headings(&name.to_string()).is_some() || config.0.section("diff", name).is_ok()
+        };
+        let key = match self.with_attributes(|attributes| attributes.get(path, "diff"))? {
+            Attribute::Set | Attribute::Unset => return Ok(None),
+            Attribute::Value(name) if is_known(name.as_bstr()) => format!("diff.{name}.textconv"),
+            _ => "diff.default.textconv".to_owned(),
+        };
+        if config.is_distrusted(&key) {
+            self.repository.warnings.distrust(&key);
+        }
+        Ok(config.program(&key))
     }
 
     /// The text of the blob that a regular file at `path` holds; `None` if it has no program.

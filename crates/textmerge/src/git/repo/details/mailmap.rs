@@ -30,18 +30,25 @@ struct Proper {
 
 impl Mailmap {
     pub(super) fn load(repository: &Repository, objects: &mut Reader) -> Result<Self, Error> {
-        let (config, top) = (repository.config(), repository.work_tree());
+        let config = repository.config();
+        // Inside the git directory of a checkout there is no work tree either.
+        let is_bare =
+            repository.work_tree().is_none() && config.boolean("core.bare")? != Some(false);
         let mut mailmap = Self::default();
         // A link in a checkout could lead anywhere, so git does not follow it.
-        if let Some(file) = top.map(|top| top.join(".mailmap")).filter(|file| !file.is_symlink()) {
+        let file = repository.base_directory().join(".mailmap");
+        if !is_bare && !file.is_symlink() {
             mailmap.add(&fs::read(file).unwrap_or_default());
         }
-        let blob = config.bytes("mailmap.blob").or(top.is_none().then(|| "HEAD:.mailmap".into()));
+        let blob = config.bytes("mailmap.blob").or(is_bare.then(|| "HEAD:.mailmap".into()));
         let blob = blob.and_then(|name| objects.blob(repository.resolve(name).ok()?).ok());
         if let Some(blob) = blob {
             mailmap.add(&blob);
         }
-        if let Some(file) = config.path("mailmap.file")? {
+        // Parts of its lines are printed, and it could be any file.
+        if config.is_distrusted("mailmap.file") {
+            repository.warnings.distrust("mailmap.file");
+        } else if let Some(file) = config.path("mailmap.file")? {
             mailmap.add(&fs::read(repository.base_directory().join(file)).unwrap_or_default());
         }
         Ok(mailmap)

@@ -1,5 +1,9 @@
 //! Git's settings: the system's, the user's, the repository's and the overrides, in that order.
 
+mod includes;
+mod overrides;
+mod path;
+
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
@@ -9,6 +13,8 @@ use bstr::{BString, ByteSlice};
 use crate::diff::Algorithm;
 use crate::git::Error;
 use crate::merge::Style;
+pub(super) use includes::Place;
+pub(in crate::git) use path::{expand_path, real_path};
 
 /// The settings in force, from [`Repository::config`](crate::git::Repository::config) or
 /// [`OpenOptions::load_config`](crate::git::OpenOptions::load_config).
@@ -18,6 +24,21 @@ use crate::merge::Style;
 pub struct Config(pub(crate) gix::config::File);
 
 impl Config {
+    /// Adds the `overrides` of `git -c`.
+    pub(super) fn with_overrides(mut self, overrides: &[BString]) -> Result<Self, Error> {
+        overrides::append(&mut self.0, overrides).map(|()| self)
+    }
+
+    /// Adds what is included at `place`.
+    pub(super) fn with_includes(self, place: &Place) -> Result<Self, Error> {
+        includes::follow(self.0, place).map(Self)
+    }
+
+    /// Whether the last value of `key` comes from a repository that is not trusted.
+    pub(super) fn is_distrusted(&self, key: &str) -> bool {
+        self.0.string(key) != self.0.string_filter(key, gix::config::section::is_trusted)
+    }
+
     /// The last value of `key`.
     pub fn bytes(&self, key: &str) -> Option<Vec<u8>> {
         self.0.string(key).map(Vec::from)
@@ -46,7 +67,7 @@ impl Config {
         self.0.integer(key).map_err(|_| self.invalid(key, "numeric"))
     }
 
-    /// The last value of `key` as a path, with `~` and `~user` expanded.
+    /// The last value of `key` as a path, with `~`, `~user` and `%(prefix)` expanded.
     ///
     /// # Errors
     ///
@@ -106,50 +127,5 @@ impl Config {
 impl fmt::Debug for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Config").finish_non_exhaustive()
-    }
-}
-
-pub(in crate::git) fn expand_path(key: &str, value: BString) -> Result<PathBuf, Error> {
-    if value.is_empty() {
-        return Ok(PathBuf::new());
-    }
-    let home = gix::path::env::home_dir();
-    let context =
-        gix::config::path::interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
-    gix::config::Path::from(value.clone()).interpolate(context).map_err(|_| Error::InvalidConfig {
-        key: key.to_ascii_lowercase(),
-        value: value.to_string(),
-        expected: "path",
-    })
-}
-
-/// Splits `GIT_CONFIG_PARAMETERS`, through which git hands its `-c` options to the hooks and
-/// aliases that it starts, into `key=value` words. Its words are quoted as for a shell.
-pub(in crate::git) fn split_parameters(text: &[u8]) -> Vec<BString> {
-    let mut words = Vec::new();
-    let mut word = Vec::new();
-    let mut quoted = false;
-    let mut bytes = text.iter().copied().chain([b' ']).peekable();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\'' => quoted = !quoted,
-            _ if quoted => word.push(byte),
-            b'\\' => word.extend(bytes.next()),
-            // `'key'=` is a key with no value, where `'key'=''` has an empty one.
-            b'=' if bytes.peek() != Some(&b'\'') => {}
-            _ if !byte.is_ascii_whitespace() => word.push(byte),
-            _ if word.is_empty() => {}
-            _ => words.push(std::mem::take(&mut word).into()),
-        }
-    }
-    words
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn parameters_are_unquoted() {
-        let words = super::split_parameters(br"'a.b'='x y' 'c.d'= 'e.f'='' 'g.h=it'\''s'");
-        assert_eq!(words, ["a.b=x y", "c.d", "e.f=", "g.h=it's"]);
     }
 }

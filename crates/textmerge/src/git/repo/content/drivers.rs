@@ -1,10 +1,11 @@
-//! The lines that open a definition or a section in each language that a diff driver names.
+//! The built-in diff drivers: which lines open a definition or a section in each one's language.
 //!
 //! The rules are written from each language's grammar, as far as one line shows it. They are in
 //! the `regex` crate's syntax, over bytes, and white space in them means nothing.
 
-/// What a heading looks like for `driver`, and what looks like one but is not.
-pub(super) fn rules(driver: &str) -> (&'static str, Option<&'static str>) {
+/// What a heading looks like for `driver`, and what looks like one but is not. `None` for a driver
+/// that is not built in.
+pub(in crate::git) fn headings(driver: &str) -> Option<(&'static str, Option<&'static str>)> {
     let heading = match driver {
         // Subprograms, packages, tasks and protected units.
         "ada" => {
@@ -88,8 +89,7 @@ pub(super) fn rules(driver: &str) -> (&'static str, Option<&'static str>) {
         }
         // LaTeX's sectioning commands.
         "tex" => r"^ \\ (part | chapter | (sub){0,2} section) \*? \s* [\[{]",
-        // As the gitattributes manual gives it for a file with no driver.
-        _ => r"^ [A-Za-z_$]",
+        _ => return None,
     };
     let except = match driver {
         // These have their body elsewhere.
@@ -105,7 +105,7 @@ pub(super) fn rules(driver: &str) -> (&'static str, Option<&'static str>) {
         // A declaration with no body.
         "perl" => r"^ sub \s [^{\#]* ;",
         "rust" => r"; \s* (//.*)? $",
-        _ => return (heading, None),
+        _ => return Some((heading, None)),
     };
-    (heading, Some(except))
+    Some((heading, Some(except)))
 }
