@@ -69,7 +69,7 @@ impl Attributes {
             gix.index_from_tree(&tree.0).and_then(|files| gix.attributes_only(&files, source));
         let stack = stack.map_err(|error| Error::other("cannot read attributes", error))?.detach();
         let index = gix::index::File::from_state(gix::index::State::new(gix.object_hash()), "");
-        Ok(Self { gix, index, stack })
+        Ok(Self { gix, index, stack, warnings: repository.warnings.clone() })
     }
 
     /// Whether the index has `path`, at any stage.
