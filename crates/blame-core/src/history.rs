@@ -3,6 +3,8 @@
 use std::hash::Hash;
 use std::ops::{ControlFlow, Range};
 
+use crate::Hunk;
+
 /// Lines of an old text that gave way to lines of a new one, as indexes from 0. Either range may be
 /// empty.
 ///
@@ -39,6 +41,9 @@ pub struct File<C, P, V> {
 
 /// A [`File`] in the history `H`.
 pub type FileOf<H> = File<<H as History>::Commit, <H as History>::Path, <H as History>::Version>;
+
+/// A [`Hunk`] in the history `H`.
+pub type HunkOf<H> = Hunk<<H as History>::Commit, <H as History>::Path>;
 
 /// Takes a changed file's path, and its version in each parent: see [`History::changed_files`].
 pub type ReportChange<'a, H> =
@@ -178,6 +183,26 @@ pub trait History {
         report: &mut ReportChange<'_, Self>,
     ) -> Result<bool, Self::Error> {
         Ok(false)
+    }
+
+    /// A shortcut: the furthest commit along first parents down to which `file` is known to be
+    /// unchanged, with no boundary on the way. That is its own commit if it changed there.
+    fn unchanged_since(
+        &mut self,
+        file: &FileOf<Self>,
+    ) -> Result<Option<Self::Commit>, Self::Error> {
+        Ok(None)
+    }
+
+    /// A shortcut: what a blame with no options gives for each range of `lines` in turn, in the
+    /// walk's pieces and in file order. The hunks' `start` is not read. One that is marked as a
+    /// `boundary` says only where its lines get to, and the walk goes on from there.
+    fn stored_origins(
+        &mut self,
+        file: &FileOf<Self>,
+        lines: &mut dyn Iterator<Item = Range<u32>>,
+    ) -> Result<Option<Vec<HunkOf<Self>>>, Self::Error> {
+        Ok(None)
     }
 
     /// For [`Options::ignore_format`](crate::Options::ignore_format): pairs lines within `changes`

@@ -9,6 +9,8 @@ mod error;
 mod fuzzy;
 mod history;
 mod hunk;
+#[cfg(feature = "index")]
+pub mod index;
 #[cfg(feature = "text")]
 mod layout;
 mod many;
@@ -20,10 +22,10 @@ pub mod text;
 mod walk;
 
 pub use error::BlameError;
-pub use history::{Change, File, FileOf, History, LinePair, ReportChange, Sources};
+pub use history::{Change, File, FileOf, History, HunkOf, LinePair, ReportChange, Sources};
 pub use hunk::{Hunk, LineNumber, coalesce};
 pub use many::SharedWalk;
 pub use options::{CopyScope, Options};
 pub use single::{blame, blame_lines};
 pub use step::{LineEdit, Pairing, StepError, step};
-pub use walk::{Earlier, HunkOf};
+pub use walk::Earlier;

@@ -20,6 +20,7 @@ pub enum CopyScope {
 pub struct Options {
     pub(crate) first_parent: bool,
     pub(crate) ignore_format: bool,
+    pub(crate) any_order: bool,
     pub(crate) moves: Option<u64>,
     pub(crate) copies: Option<(CopyScope, u64)>,
 }
@@ -52,6 +53,13 @@ impl Options {
         self
     }
 
+    /// Lets [`blame_lines`](crate::blame_lines) hand over its hunks in any order, so that it can
+    /// take the shortcuts that a history offers.
+    pub fn any_order(mut self, yes: bool) -> Self {
+        self.any_order = yes;
+        self
+    }
+
     /// Replaces `parents` with those of `commit` that the walk follows.
     pub(crate) fn parents<H: History + ?Sized>(
         &self,
@@ -65,6 +73,12 @@ impl Options {
             parents.truncate(1);
         }
         Ok(())
+    }
+
+    /// Whether each line first goes wherever a blame with no options takes it, and what becomes of
+    /// it there does not depend on the run that it is in.
+    pub(crate) fn follows_plain_blame(&self) -> bool {
+        !self.first_parent && self.moves.is_none() && self.copies.is_none()
     }
 
     /// Whether a line's origin depends only on where the line is, and not also on the lines that

@@ -1,6 +1,7 @@
 //! Which files of its commit's parents a file descends from.
 
-use crate::{File, FileOf, History};
+use crate::changes::{Changes, Skip};
+use crate::{File, FileOf, History, Options};
 
 /// A parent of the commit being examined, and the file's predecessor in it.
 pub(crate) struct Parent<H: History + ?Sized> {
@@ -16,6 +17,49 @@ pub(crate) enum Lineage<H: History + ?Sized> {
     Same(FileOf<H>),
     Changed(Vec<Parent<H>>),
     Boundary,
+}
+
+/// How a walk gets from a file to what it descends from.
+pub(crate) struct Steps<'a, H: History + ?Sized> {
+    options: &'a Options,
+    changes: Option<&'a Changes<H>>,
+    /// Whether the history's shortcuts may be taken. Git's order of hunks depends on each commit
+    /// that lines pass, so not where that order matters.
+    pub may_jump: bool,
+    parents: Vec<H::Commit>,
+}
+
+impl<'a, H: History + ?Sized> Steps<'a, H> {
+    pub(crate) fn new(
+        options: &'a Options,
+        changes: Option<&'a Changes<H>>,
+        may_jump: bool,
+    ) -> Self {
+        Self { options, changes, may_jump, parents: Vec::new() }
+    }
+
+    /// The lineage of `file`. After a jump, the same file is in an ancestor further back.
+    pub(crate) fn lineage(
+        &mut self,
+        history: &mut H,
+        file: &FileOf<H>,
+    ) -> Result<Lineage<H>, H::Error> {
+        let since = if self.may_jump { history.unchanged_since(file)? } else { None };
+        let skip = match since {
+            Some(commit) => (commit != file.commit).then_some(Skip::To(commit)),
+            None => self.changes.map(|changes| changes.skip(history, file)),
+        };
+        let listed = match skip {
+            Some(Skip::To(commit)) => return Ok(Lineage::Same(File { commit, ..file.clone() })),
+            Some(Skip::Changed(versions)) => versions,
+            Some(Skip::Unknown) | None => Vec::new(),
+        };
+        if history.is_boundary(&file.commit)? {
+            return Ok(Lineage::Boundary);
+        }
+        self.options.parents(history, &file.commit, &mut self.parents)?;
+        Lineage::of(history, file, &self.parents, listed)
+    }
 }
 
 impl<H: History + ?Sized> Lineage<H> {

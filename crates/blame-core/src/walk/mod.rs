@@ -7,30 +7,33 @@ mod known;
 mod lineage;
 mod queue;
 mod run;
+mod stored;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
 
 pub use known::Earlier;
 pub(crate) use known::Recall;
+#[cfg(feature = "index")]
+pub(crate) use run::{is_diff, sort, sources, take_unchanged};
 
 use self::copies::Found;
 use self::joined::Joined;
-use self::lineage::{Lineage, Parent};
+use self::lineage::Parent;
+pub(crate) use self::lineage::{Lineage, Steps};
 use self::queue::{Known, Queue, Suspect};
-use self::run::Run;
-use crate::changes::{Changes, Skip};
-use crate::{BlameError, Change, File, FileOf, History, Hunk, LineNumber, Options, coalesce};
-
-/// A [`Hunk`] in the history `H`.
-pub type HunkOf<H> = Hunk<<H as History>::Commit, <H as History>::Path>;
+pub(crate) use self::run::Run;
+use crate::changes::Changes;
+use crate::{
+    BlameError, Change, File, FileOf, History, Hunk, HunkOf, LineNumber, Options, coalesce,
+};
 
 /// The blame of one file in progress.
 pub(crate) struct Walk<'a, H: History + ?Sized> {
     history: &'a mut H,
     options: &'a Options,
     blamed: &'a FileOf<H>,
-    changes: Option<&'a Changes<H>>,
+    steps: Steps<'a, H>,
     recall: Option<Recall<'a, H>>,
     recalled: HashSet<H::Path>,
     earlier: Vec<Earlier<H>>,
@@ -40,7 +43,6 @@ pub(crate) struct Walk<'a, H: History + ?Sized> {
     joined: Joined<H::Commit, H::Path>,
     /// Some of the commits that lines have passed through: see [`Self::count_hop`].
     milestones: HashSet<H::Commit>,
-    parents: Vec<H::Commit>,
 }
 
 impl<'a, H: History + ?Sized> Walk<'a, H> {
@@ -49,7 +51,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             history,
             options,
             blamed,
-            changes: None,
+            steps: Steps::new(options, None, options.any_order),
             recall: None,
             recalled: HashSet::new(),
             earlier: Vec::new(),
@@ -57,12 +59,11 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             found: Vec::new(),
             joined: Joined::new(),
             milestones: HashSet::new(),
-            parents: Vec::new(),
         }
     }
 
     pub(crate) fn sharing(self, changes: &'a Changes<H>, recall: Option<Recall<'a, H>>) -> Self {
-        Self { changes: Some(changes), recall, ..self }
+        Self { steps: Steps::new(self.options, Some(changes), true), recall, ..self }
     }
 
     /// Finds the origins of `lines`, which are sorted and disjoint.
@@ -84,8 +85,12 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
     }
 
     /// The origins of `lines`, in file order.
-    pub(crate) fn collect(self, lines: Range<u32>) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
+    pub(crate) fn collect(
+        mut self,
+        lines: Range<u32>,
+    ) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
         let mut hunks = Vec::new();
+        self.steps.may_jump = true;
         self.run([lines], |hunk| {
             hunks.push(hunk);
             ControlFlow::Continue(())
@@ -107,12 +112,13 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
 
     fn examine(&mut self, mut suspect: Suspect<H>) -> Result<(), BlameError<H::Error>> {
         self.settle(&mut suspect);
-        if suspect.runs.is_empty() && self.queue.is_closed() {
-            return Ok(());
-        }
         loop {
             self.count_hop(&mut suspect)?;
-            let same = match self.lineage(&suspect.file)? {
+            self.take_stored(&mut suspect)?;
+            if suspect.is_empty() || suspect.runs.is_empty() && self.queue.is_closed() {
+                return Ok(());
+            }
+            let same = match self.steps.lineage(self.history, &suspect.file)? {
                 Lineage::Same(same) => same,
                 Lineage::Changed(parents) => return self.divide(suspect, &parents),
                 Lineage::Boundary => return Ok(self.convict(&suspect, None, true)?),
@@ -139,19 +145,6 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             }
         }
         Ok(())
-    }
-
-    fn lineage(&mut self, file: &FileOf<H>) -> Result<Lineage<H>, H::Error> {
-        let listed = match self.changes.map(|changes| changes.skip(self.history, file)) {
-            Some(Skip::To(commit)) => return Ok(Lineage::Same(File { commit, ..file.clone() })),
-            Some(Skip::Changed(versions)) => versions,
-            Some(Skip::Unknown) | None => Vec::new(),
-        };
-        if self.history.is_boundary(&file.commit)? {
-            return Ok(Lineage::Boundary);
-        }
-        self.options.parents(self.history, &file.commit, &mut self.parents)?;
-        Lineage::of(self.history, file, &self.parents, listed)
     }
 
     /// Passes on what the parents have of a file that its commit changed, and convicts it of the

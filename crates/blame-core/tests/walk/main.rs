@@ -1,5 +1,7 @@
 //! The walk, beside a blame that follows each line by itself.
 
+#[cfg(feature = "index")]
+mod index;
 mod memory;
 
 use std::ops::{ControlFlow, Range};

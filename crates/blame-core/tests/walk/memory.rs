@@ -17,6 +17,7 @@ pub(crate) struct Commit {
     /// New path, and old.
     pub(crate) rename: Option<(u32, u32)>,
     pub(crate) is_boundary: bool,
+    pub(crate) is_ignored: bool,
     /// New line and old, for `ignore_format`.
     pub(crate) layout: Vec<(u32, u32)>,
 }
@@ -140,9 +141,26 @@ impl History for Memory<'_> {
         Ok(commit % 101 != 7)
     }
 
-    fn reformatted_lines(
+    fn is_ignored(&mut self, commit: &usize) -> bool {
+        self.commits[*commit].is_ignored
+    }
+
+    /// A changed line is like the one that it replaces.
+    fn similar_lines(
         &mut self,
         _: &FileOf<Self>,
+        _: &FileOf<Self>,
+        changes: &[Change],
+        pairs: &mut Vec<LinePair>,
+    ) -> Result<(), Self::Error> {
+        let lines = changes.iter().flat_map(|change| change.new.clone().zip(change.old.clone()));
+        pairs.extend(lines.map(|(new, old)| LinePair { new, old }));
+        Ok(())
+    }
+
+    fn reformatted_lines(
+        &mut self,
+        old: &FileOf<Self>,
         new: &FileOf<Self>,
         _: &[Change],
         wanted: &[std::ops::Range<u32>],
@@ -152,6 +170,7 @@ impl History for Memory<'_> {
             self.commits[new.commit]
                 .layout
                 .iter()
+                .filter(|&&(_, line)| (line as usize) < old.version.len())
                 .filter(|(new, _)| wanted.iter().any(|lines| lines.contains(new)))
                 .map(|&(new, old)| LinePair { new, old }),
         );
@@ -206,13 +225,27 @@ pub(crate) fn chain<T: AsRef<[u8]>>(versions: impl IntoIterator<Item = T>) -> Ve
 
 /// A history with merges of up to four parents, renames, repeated lines and wrong clocks.
 pub(crate) fn random(rng: &mut Rng, length: usize) -> Vec<Commit> {
+    let mut commits = Vec::new();
+    grow(rng, &mut commits, 0, length, true);
+    commits
+}
+
+/// Adds `more` such commits, which descend from the first `from` alone.
+pub(crate) fn grow(
+    rng: &mut Rng,
+    commits: &mut Vec<Commit>,
+    from: usize,
+    more: usize,
+    roots: bool,
+) {
     let skew = rng.i64(0..3) * 20;
-    let mut commits = Vec::<Commit>::new();
-    for number in 0..length {
-        let count =
-            [0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 4][rng.usize(..19)].min(number);
+    let mut line: Vec<usize> = (0..from).collect();
+    for number in commits.len()..commits.len() + more {
+        let count = [0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 4][rng.usize(..19)];
+        let (count, len) = (count.max(usize::from(!roots)), line.len());
         let parents: Vec<_> =
-            (0..count).map(|_| rng.usize(number.saturating_sub(5)..number)).collect();
+            (0..count.min(len)).map(|_| line[rng.usize(len.saturating_sub(5)..len)]).collect();
+        line.push(number);
         let mut files = BTreeMap::<u32, Text>::new();
         for (path, text) in parents.iter().flat_map(|&parent| &commits[parent].files) {
             let own = files.entry(*path).or_insert_with(|| text.clone());
@@ -236,7 +269,6 @@ pub(crate) fn random(rng: &mut Rng, length: usize) -> Vec<Commit> {
         }
         let time = number as i64 / 2 + rng.i64(0..=skew);
         let is_boundary = rng.u8(..60) == 0;
-        commits.push(Commit { parents, time, files, rename, is_boundary, layout: Vec::new() });
+        commits.push(Commit { parents, time, files, rename, is_boundary, ..Commit::default() });
     }
-    commits
 }
