@@ -25,6 +25,12 @@ impl ObjectId {
         self.0.as_slice()
     }
 
+    /// The name that is these 20 or 32 bytes.
+    #[inline]
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        matches!(bytes.len(), 20 | 32).then(|| Self(gix::ObjectId::from_bytes_or_panic(bytes)))
+    }
+
     /// Whether this is the all-zero name, which git gives to work that is not committed yet.
     pub fn is_null(&self) -> bool {
         self.0.is_null()

@@ -25,7 +25,7 @@ pub use blame::output::{BlameFormat, BlameStyle, BlameWriter};
 pub use blame::ownership::OwnershipCounter;
 pub use blame::{
     BlameHunk, BlameOptions, BlameStart, BlameWork, Checkpoint, CheckpointUse, Distrust, FileBlame,
-    PreparedBlame, TreeBlame, TreeItem, Uncommitted,
+    IndexSummary, Indexer, PreparedBlame, TreeBlame, TreeItem, Uncommitted,
 };
 pub use error::Error;
 pub use id::ObjectId;

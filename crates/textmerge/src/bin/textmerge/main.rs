@@ -6,6 +6,7 @@ mod blame_tree;
 mod failure;
 mod globals;
 mod grammar;
+mod index;
 mod manual;
 mod merge;
 mod merge_base;
@@ -47,6 +48,7 @@ struct Cli {
 enum Command {
     Blame(Box<blame::Args>),
     BlameTree(Box<blame_tree::Args>),
+    Index(Box<index::Args>),
     MergeFile(merge_file::Args),
     Merge(merge::Args),
     MergeBase(merge_base::Args),
@@ -70,6 +72,7 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     match command {
         Command::BlameTree(args) => blame_tree::run(&globals, &args),
         Command::Blame(args) => blame::run(&globals, &args),
+        Command::Index(args) => index::run(&globals, &args),
         Command::MergeFile(args) => merge_file::run(&globals, &args),
         Command::Merge(args) => merge::run(&globals, &args),
         Command::MergeBase(args) => merge_base::run(&globals, args),

@@ -35,14 +35,17 @@ impl<'a> Context<'a> {
     }
 
     /// A hunk as callers get it: with object names, and git's marks of a boundary.
+    #[inline]
     pub(super) fn publish(
         &self,
         reader: &mut Reader<'_>,
         mut hunk: Hunk<CommitIndex, Arc<[u8]>>,
     ) -> Result<BlameHunk, Error> {
+        let has_parent = hunk.previous.is_some() && !self.scope.is_reverse();
         hunk.boundary = self.scope.is_outside(reader, hunk.commit)?
-            || !self.options.show_root && self.scope.is_root(reader, hunk.commit)?;
-        Ok(hunk.map_commits(|commit| reader.commits().id(commit)))
+            || !self.options.show_root && !has_parent && self.scope.is_root(reader, hunk.commit)?;
+        let hunk = hunk.map_commits(|commit| reader.commits().id(commit));
+        reader.commits().check_index().map(|()| hunk)
     }
 }
 

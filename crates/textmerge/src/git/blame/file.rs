@@ -3,11 +3,13 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use blame_core::BlameError;
+
 use super::context::{Context, content};
-use super::history::{GitHistory, Known, walk_error};
+use super::history::{GitHistory, Known, count_lines, walk_error};
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
-use crate::diff::{MAX_TEXT_LEN, split_lines};
+use crate::diff::MAX_TEXT_LEN;
 use crate::git::repo::content::Textconv;
 use crate::git::store::{Bytes, Reader};
 use crate::git::{Error, ObjectId, Repository};
@@ -38,8 +40,39 @@ impl Repository {
         path: impl AsRef<[u8]>,
         options: &BlameOptions,
     ) -> Result<Vec<BlameHunk>, Error> {
-        let blame = self.prepare_blame(start, path, options)?;
-        blame.hunks(std::iter::once(0..blame.line_count()))
+        match start.into() {
+            BlameStart::Commit(id) if is_normal(path.as_ref()) => self
+                .read_history(options, |reader| {
+                    self.blame_unread(reader, id, path.as_ref(), options)
+                }),
+            start => {
+                let blame = self.prepare_blame(start, path, options)?;
+                blame.hunks(std::iter::once(0..blame.line_count()))
+            }
+        }
+    }
+
+    /// Blames a committed file without asking for its text, so that with an index no object is read.
+    fn blame_unread(
+        &self,
+        mut reader: Reader<'_>,
+        id: ObjectId,
+        path: &[u8],
+        options: &BlameOptions,
+    ) -> Result<Vec<BlameHunk>, Error> {
+        let commit = reader.commits().index(id);
+        let context = Context::new(self, options, Scope::new(&mut reader, options, id, &[])?);
+        let mut history = GitHistory::new(&context, reader, Some(&self.memo)).indexed();
+        let hunks = blame_core::blame(&mut history, commit, path.into(), &options.for_walk());
+        let hunks = hunks.map_err(|error| match error {
+            BlameError::NoSuchFile => Error::NoSuchPath { path: path.to_vec(), commit: id },
+            other => walk_error(other),
+        })?;
+        let mut published = Vec::with_capacity(hunks.len());
+        for hunk in hunks {
+            published.push(context.publish(&mut history.get_mut().reader, hunk)?);
+        }
+        Ok(published)
     }
 
     /// Reads the file to be blamed, so that its text can be shown and its lines chosen.
@@ -75,7 +108,7 @@ impl Repository {
         if text.len() > MAX_TEXT_LEN {
             return Err(Error::ObjectTooLarge { id: version.id, size: text.len() as u64 });
         }
-        let options = options.clone();
+        let options = options.clone().use_index(options.index && is_normal(&path));
         Ok(PreparedBlame {
             repository: self,
             options,
@@ -88,6 +121,11 @@ impl Repository {
             work: Mutex::default(),
         })
     }
+}
+
+/// Whether `path` is spelled as trees and the index have it, with no slash to spare.
+fn is_normal(path: &[u8]) -> bool {
+    path.split(|&byte| byte == b'/').all(|name| !name.is_empty())
 }
 
 fn committed(
@@ -141,7 +179,7 @@ impl PreparedBlame<'_> {
 
     /// How many lines the text has. Only `\n` ends one, and the last may lack it.
     pub fn line_count(&self) -> u32 {
-        split_lines(&self.text).count() as u32
+        count_lines(&self.text)
     }
 
     /// The origins of `lines`, in file order.
@@ -153,10 +191,26 @@ impl PreparedBlame<'_> {
         &self,
         lines: impl IntoIterator<Item = Range<u32>>,
     ) -> Result<Vec<BlameHunk>, Error> {
+        self.hunks_with_progress(lines, drop)
+    }
+
+    /// As [`hunks`](Self::hunks), and tells `progress` how many lines have their origin so far.
+    ///
+    /// # Errors
+    ///
+    /// As for [`hunks`](Self::hunks).
+    pub fn hunks_with_progress(
+        &self,
+        lines: impl IntoIterator<Item = Range<u32>>,
+        mut progress: impl FnMut(u32),
+    ) -> Result<Vec<BlameHunk>, Error> {
         let lines: Vec<_> = lines.into_iter().collect();
-        self.repository.store()?.read(|reader| {
-            let mut hunks = Vec::new();
-            self.walk(reader, &lines, &mut |hunk| {
+        let options = self.options.for_walk().any_order(true);
+        self.repository.read_history(&self.options, |reader| {
+            let (mut hunks, mut done) = (Vec::new(), 0);
+            self.walk(reader, &lines, &options, &mut |hunk| {
+                done += hunk.lines;
+                progress(done);
                 hunks.push(hunk);
                 ControlFlow::Continue(())
             })?;
@@ -177,17 +231,16 @@ impl PreparedBlame<'_> {
         mut sink: impl FnMut(BlameHunk) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let lines: Vec<_> = lines.into_iter().collect();
-        let mut sent = 0;
-        self.repository.store()?.read(|reader| {
-            // A walk that starts again without the commit-graph finds the same hunks first.
+        let (mut sent, mut flow) = (0, ControlFlow::Continue(()));
+        self.repository.read_history(&self.options, |reader| {
+            // A walk that starts again without the commit-graph or the index finds the same first.
             let mut found = 0;
-            self.walk(reader, &lines, &mut |hunk| {
+            self.walk(reader, &lines, &self.options.for_walk(), &mut |hunk| {
                 found += 1;
-                if found <= sent {
-                    return ControlFlow::Continue(());
+                if found > sent && flow.is_continue() {
+                    (sent, flow) = (found, sink(hunk));
                 }
-                sent = found;
-                sink(hunk)
+                flow
             })
         })
     }
@@ -201,6 +254,7 @@ impl PreparedBlame<'_> {
         &self,
         mut reader: Reader<'_>,
         lines: &[Range<u32>],
+        options: &blame_core::Options,
         sink: &mut dyn FnMut(BlameHunk) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let commit = reader.commits().index(self.commit);
@@ -218,9 +272,10 @@ impl PreparedBlame<'_> {
                 ControlFlow::Break(())
             }
         };
-        let options = self.options.for_walk();
-        blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), &options, sink)
+        let mut history = history.indexed();
+        blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), options, sink)
             .map_err(walk_error)?;
+        let history = history.get_mut();
         // Like git, count a committed file once for its lines and once for its first diff.
         history.work.blobs += u64::from(!self.commit.is_null() && history.work.diffs > 0);
         *self.work.lock().unwrap_or_else(PoisonError::into_inner) = history.work;

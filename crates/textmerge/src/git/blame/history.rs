@@ -25,12 +25,14 @@ pub(super) enum Known {
 
 /// One thread's view of the history.
 pub(super) struct GitHistory<'a> {
-    context: &'a Context<'a>,
+    pub(super) context: &'a Context<'a>,
     pub(super) reader: Reader<'a>,
     texts: Texts,
     /// `None` for a whole tree, whose answers would only push each other out.
     memo: Option<&'a Memo>,
     visits: usize,
+    /// The path whose lines `texts` has.
+    path: Option<Arc<[u8]>>,
     blamed: Option<(File, Known)>,
     /// The last commit whose parents were listed, and its first, if Bloom filters speak of the two.
     filtered_edge: Option<(CommitIndex, CommitIndex)>,
@@ -52,6 +54,7 @@ impl<'a> GitHistory<'a> {
             texts,
             memo,
             visits: 0,
+            path: None,
             blamed: None,
             filtered_edge: None,
             bloom_keys: Vec::new(),
@@ -62,7 +65,13 @@ impl<'a> GitHistory<'a> {
 
     /// Turns to `file`, and forgets the lines of the file before.
     pub(super) fn begin(&mut self, file: &File, known: Known) {
-        if self.blamed.replace((file.clone(), known)).is_some() {
+        self.blamed = Some((file.clone(), known));
+        self.turn_to(&file.path);
+    }
+
+    /// Forgets the lines of any other path.
+    pub(super) fn turn_to(&mut self, path: &Arc<[u8]>) {
+        if self.path.replace(path.clone()).is_some_and(|last| last != *path) {
             self.texts = Texts::new(self.context.options);
         }
     }
@@ -170,8 +179,10 @@ impl History for GitHistory<'_> {
         commit: &CommitIndex,
         parents: &mut Vec<CommitIndex>,
     ) -> Result<(), Error> {
-        self.visits += 1;
-        self.reader.audit_after(self.visits)?;
+        if self.reader.commits().number_in_index(*commit).is_none() {
+            self.visits += 1;
+            self.reader.audit_after(self.visits)?;
+        }
         let are_recorded = self.context.scope.next(&mut self.reader, *commit, parents)?;
         self.filtered_edge =
             parents.first().filter(|_| are_recorded).map(|&first| (*commit, first));
@@ -195,6 +206,7 @@ impl History for GitHistory<'_> {
     fn line_count(&mut self, file: &File) -> Result<u32, Error> {
         match &self.blamed {
             Some((blamed, Known::Lines(lines))) if blamed == file => Ok(*lines),
+            Some((blamed, Known::Text(text))) if blamed == file => Ok(count_lines(text)),
             _ => Ok(self.text(file, None)?.len()),
         }
     }
@@ -326,6 +338,12 @@ impl History for GitHistory<'_> {
             .extend(sources.into_iter().filter_map(|(path, entry)| file_at(*parent, &path, entry)));
         Ok(())
     }
+}
+
+/// Only `\n` ends a line, and the last may lack it.
+pub(super) fn count_lines(text: &[u8]) -> u32 {
+    memchr::memchr_iter(b'\n', text).count() as u32
+        + u32::from(text.last().is_some_and(|&b| b != b'\n'))
 }
 
 /// The file that `entry` is, unless it is a folder or a submodule.

@@ -5,6 +5,7 @@ pub(super) mod date;
 mod file;
 mod history;
 mod ignore_revs;
+mod index;
 mod languages;
 mod line_range;
 mod memo;
@@ -21,6 +22,7 @@ mod tree;
 use std::sync::Arc;
 
 pub use file::{BlameWork, PreparedBlame};
+pub use index::{IndexSummary, Indexer};
 pub(super) use memo::Memo;
 pub use options::{BlameOptions, BlameStart, Uncommitted};
 pub use tree::{Checkpoint, CheckpointUse, Distrust, FileBlame, TreeBlame, TreeItem};

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use blame_core::CopyScope;
 
+use crate::diff::syntax::RULES_VERSION;
 use crate::diff::{Algorithm, TextOptions, Whitespace};
 use crate::git::ObjectId;
+use crate::git::store::IndexKind;
 
 /// The options of `git blame` that decide its answers. The default is git's with no settings.
 ///
@@ -30,6 +32,7 @@ pub struct BlameOptions {
     pub(super) ignored: BTreeSet<ObjectId>,
     pub(super) ignore_format: bool,
     pub(in crate::git) textconv: bool,
+    pub(super) index: bool,
     pub(super) grafts: BTreeMap<ObjectId, Vec<ObjectId>>,
 }
 
@@ -48,6 +51,7 @@ impl Default for BlameOptions {
             ignored: BTreeSet::new(),
             ignore_format: false,
             textconv: true,
+            index: true,
             grafts: BTreeMap::new(),
         }
     }
@@ -153,6 +157,23 @@ impl BlameOptions {
     pub fn graft(mut self, commit: ObjectId, parents: impl IntoIterator<Item = ObjectId>) -> Self {
         self.grafts.insert(commit, parents.into_iter().collect());
         self
+    }
+
+    /// Uses the repository's [index](crate::git::Repository::indexer), if it has one. It is on by
+    /// default, and changes no answer.
+    pub fn use_index(mut self, yes: bool) -> Self {
+        self.index = yes;
+        self
+    }
+
+    /// The index that would serve these options in full.
+    pub(super) fn index_kind(&self) -> IndexKind {
+        IndexKind { diff: self.diff, layout: self.ignore_format.then(|| RULES_VERSION.to_string()) }
+    }
+
+    /// Whether lines go back as far as they can.
+    pub(super) fn is_unbounded(&self) -> bool {
+        self.excluded.is_empty() && self.since.is_none()
     }
 
     pub(super) fn is_reverse(&self) -> bool {

@@ -65,7 +65,7 @@ impl OwnershipCounter<'_> {
         if let Some(&origin) = self.origins.get(&commit) {
             return Ok(origin);
         }
-        let author = self.reader.read(commit)?.author;
+        let author = self.reader.byline(commit)?.author;
         let year = date::year(author.time, author.zone_number()).try_into().unwrap_or(i32::MAX);
         let id = self.ownership.author(&author.name, author.email.unwrap_or_default());
         Ok(*self.origins.entry(commit).or_insert((id, year)))

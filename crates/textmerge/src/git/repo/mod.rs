@@ -13,7 +13,7 @@ mod revision;
 pub(super) mod revision_range;
 mod safety;
 mod search;
-mod warnings;
+pub(super) mod warnings;
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -38,7 +38,7 @@ pub struct Repository {
     prefix: Vec<u8>,
     /// `None` where references are files.
     reftable: Option<Reftable>,
-    warnings: Warnings,
+    pub(super) warnings: Warnings,
     store: OnceLock<Store>,
     pub(super) memo: Memo,
     pub(super) batch: Batch,

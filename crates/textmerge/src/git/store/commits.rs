@@ -1,25 +1,32 @@
-//! Commits under small numbers, from the commit-graph where it has them and parsed once otherwise.
+//! Commits under small numbers: from a blame index or the commit-graph where those have them, and
+//! parsed once otherwise.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use blame_core::index::Index;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 use gix::objs::Kind;
 use smallvec::SmallVec;
 
 use super::graph::CommitGraph;
-use super::{BloomKey, Reader};
+use super::{BloomKey, IndexKind, Reader};
 use crate::git::{Error, ObjectId};
 
-/// A commit's number in a [`Commits`] table. Numbers are dense from 0, those of the commit-graph
-/// first. Their order means nothing.
+/// A commit's number in a [`Commits`] table. Numbers are dense from 0: those of the commit-graph,
+/// those of the index, and the rest. A commit that is in both goes by the index's. Their order
+/// means nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct CommitIndex(pub(crate) u32);
 
 /// The commits seen so far. Threads share it, and it only grows.
 #[derive(Default)]
 pub(crate) struct Commits {
-    pub(super) graph: CommitGraph,
+    pub(super) graph: Arc<CommitGraph>,
+    stored: Option<(Arc<Index>, IndexKind)>,
+    /// The numbers of the index's commits.
+    indexed: Range<u32>,
     others: boxcar::Vec<(ObjectId, OnceLock<Header>)>,
     numbers: Mutex<HashMap<ObjectId, CommitIndex>>,
 }
@@ -32,20 +39,70 @@ struct Header {
 
 impl Commits {
     pub(super) fn new(graph: CommitGraph) -> Self {
-        Self { graph, ..Self::default() }
+        Self { indexed: graph.len()..graph.len(), graph: Arc::new(graph), ..Self::default() }
+    }
+
+    /// A new table on the same commit-graph, which takes from `index` the commits that it has.
+    pub(super) fn with_index(&self, index: Index, kind: IndexKind) -> Self {
+        let indexed = self.graph.len()..self.graph.len() + index.commit_count();
+        let stored = Some((Arc::new(index), kind));
+        Self { graph: self.graph.clone(), stored, indexed, ..Self::default() }
+    }
+
+    pub(super) fn has_graph_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.graph, &other.graph)
+    }
+
+    pub(crate) fn stored(&self) -> Option<&(Arc<Index>, IndexKind)> {
+        self.stored.as_ref()
+    }
+
+    /// Fails if the index was found damaged. Since then, numbers and names may have been wrong.
+    #[inline]
+    pub(crate) fn check_index(&self) -> Result<(), Error> {
+        match &self.stored {
+            Some((index, _)) if index.is_damaged() => Err(damaged_index()),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn number_in_index(&self, commit: CommitIndex) -> Option<u32> {
+        self.indexed.contains(&commit.0).then(|| commit.0 - self.indexed.start)
+    }
+
+    /// The commit that has `number` in the index.
+    #[inline]
+    pub(crate) fn of_index(&self, number: u32) -> Option<CommitIndex> {
+        (number < self.indexed.len() as u32).then(|| CommitIndex(self.indexed.start + number))
+    }
+
+    #[inline]
+    fn in_index(&self, commit: CommitIndex) -> Option<(&Index, u32)> {
+        self.number_in_index(commit).and_then(|number| Some((&*self.stored.as_ref()?.0, number)))
     }
 
     /// The number of `id`. Whether it names a commit shows only when the commit is read.
     pub(crate) fn index(&self, id: ObjectId) -> CommitIndex {
-        if let Some(position) = self.graph.find(id.as_bytes()) {
+        if let Some(number) = self.stored.as_ref().and_then(|(index, _)| index.find(id.as_bytes()))
+        {
+            return CommitIndex(self.indexed.start + number);
+        } else if let Some(position) = self.graph.find(id.as_bytes()) {
             return CommitIndex(position);
         }
         let mut numbers = self.numbers.lock().unwrap_or_else(PoisonError::into_inner);
-        let add = || CommitIndex(self.graph.len() + self.others.push((id, OnceLock::new())) as u32);
+        let add = || CommitIndex(self.indexed.end + self.others.push((id, OnceLock::new())) as u32);
         *numbers.entry(id).or_insert_with(add)
     }
 
+    /// The name of `commit`. Where the index is damaged it is null, and
+    /// [`check_index`](Self::check_index) fails.
+    #[inline]
     pub(crate) fn id(&self, commit: CommitIndex) -> ObjectId {
+        if let Some((index, number)) = self.in_index(commit) {
+            let id = index.name(number).and_then(ObjectId::from_bytes);
+            return id.unwrap_or(ObjectId(gix::hash::Kind::Sha1.null()));
+        }
         match self.graph.locate(commit.0) {
             Some((file, nth)) => ObjectId(gix::ObjectId::from_bytes_or_panic(file.id(nth))),
             None => self.other(commit).0,
@@ -53,15 +110,15 @@ impl Commits {
     }
 
     fn other(&self, commit: CommitIndex) -> &(ObjectId, OnceLock<Header>) {
-        &self.others[(commit.0 - self.graph.len()) as usize]
+        &self.others[(commit.0 - self.indexed.end) as usize]
     }
 
     /// A number above those of all the commit's ancestors: its corrected date, or in older
     /// commit-graphs its level. `None` outside the commit-graph, and no commit inside it has an
-    /// ancestor outside.
+    /// ancestor outside. A table with an index has none.
     #[inline]
     pub(crate) fn generation(&self, commit: CommitIndex) -> Option<u64> {
-        self.graph.generation(commit.0)
+        self.graph.generation(commit.0).filter(|_| self.stored.is_none())
     }
 
     /// How many commits the commit-graph has.
@@ -93,7 +150,12 @@ impl Reader<'_> {
         commit: CommitIndex,
         mut each: impl FnMut(CommitIndex),
     ) -> Result<(), Error> {
-        let graph = &self.commits.graph;
+        let commits = &*self.commits;
+        if let Some((index, number)) = commits.in_index(commit) {
+            let each = |parent| each(CommitIndex(commits.indexed.start + parent));
+            return index.parents(number, each).ok_or_else(damaged_index);
+        }
+        let graph = &commits.graph;
         let Some((file, nth)) = graph.locate(commit.0) else {
             self.header(commit)?.parents.iter().copied().for_each(each);
             return Ok(());
@@ -101,7 +163,11 @@ impl Reader<'_> {
         let (len, mut in_range) = (graph.len(), true);
         let listed = file.parents(nth, |parent| {
             in_range &= parent < len;
-            in_range.then(|| each(CommitIndex(parent)));
+            match CommitIndex(parent) {
+                _ if !in_range => {}
+                parent if commits.stored.is_some() => each(commits.index(commits.id(parent))),
+                parent => each(parent),
+            }
         });
         listed.filter(|()| in_range).ok_or(Error::DamagedCommitGraph)
     }
@@ -109,6 +175,9 @@ impl Reader<'_> {
     /// The committer's date in seconds, or 0 where it is malformed.
     #[inline]
     pub(crate) fn time(&mut self, commit: CommitIndex) -> Result<i64, Error> {
+        if let Some((index, number)) = self.commits.in_index(commit) {
+            return index.time(number).ok_or_else(damaged_index);
+        }
         match self.commits.graph.locate(commit.0) {
             Some((file, nth)) => Ok(file.record(nth).time as i64),
             None => Ok(self.header(commit)?.time),
@@ -116,13 +185,32 @@ impl Reader<'_> {
     }
 
     /// The commit's top tree.
-    pub(crate) fn tree_of(&mut self, commit: CommitIndex) -> Result<ObjectId, Error> {
+    pub(crate) fn tree_of(&mut self, mut commit: CommitIndex) -> Result<ObjectId, Error> {
+        if self.commits.in_index(commit).is_some() {
+            // Work on an index does not count towards checking the commit-graph.
+            let (id, audited) = (self.commits.id(commit), self.store().audited.get());
+            let sound = audited.filter(|audited| audited.has_graph_of(&self.commits));
+            match sound.and_then(|sound| sound.graph.find(id.as_bytes())) {
+                Some(position) => commit = CommitIndex(position),
+                None => return Ok(self.parse(id)?.tree),
+            }
+        }
         match self.commits.graph.locate(commit.0) {
             Some((file, nth)) => {
                 Ok(ObjectId(gix::ObjectId::from_bytes_or_panic(file.record(nth).tree)))
             }
             None => Ok(self.header(commit)?.tree),
         }
+    }
+
+    /// What the index keeps of the commit `id`: the part that it shares with others, and its own.
+    pub(crate) fn note(&self, id: ObjectId) -> Option<(&[u8], &[u8])> {
+        let (index, _) = self.commits.stored()?;
+        let note = index.find(id.as_bytes()).and_then(|number| index.note(number));
+        if index.is_damaged() {
+            self.store().indexes.condemn(&self.commits);
+        }
+        note
     }
 
     fn header(&mut self, commit: CommitIndex) -> Result<&Header, Error> {
@@ -157,6 +245,11 @@ impl Reader<'_> {
         let time = field("author").and_then(|_| field("committer")).and_then(committer_time);
         Ok(Header { tree, parents, time: time.unwrap_or(0) })
     }
+}
+
+/// Callers do not see it, since [`Store::read_indexed`](super::Store::read_indexed) starts again.
+fn damaged_index() -> Error {
+    Error::other("cannot read the index", blame_core::index::OpenError::Damaged)
 }
 
 /// The number after the last `>`. Git reads it as unsigned, so one before 1970 is very late.

@@ -11,6 +11,8 @@ mod commits;
 mod delta;
 mod graph;
 mod graph_file;
+mod index_kind;
+mod indexes;
 mod map;
 mod overrides;
 mod pack;
@@ -30,6 +32,8 @@ use gix::odb::loose;
 pub(crate) use bloom::BloomKey;
 pub(crate) use cache::Cache;
 pub(crate) use commits::{CommitIndex, Commits};
+pub(crate) use index_kind::IndexKind;
+pub(crate) use indexes::{IndexWriter, digest};
 pub(crate) use overrides::parse_grafts;
 pub(crate) use reader::{Bytes, Object, Reader};
 pub(crate) use renames::{RenameSources, file_name};
@@ -38,6 +42,7 @@ pub(crate) use tree::{Entry, Mode};
 pub(crate) use tree_diff::{Difference, MAX_DEPTH};
 
 use self::graph::CommitGraph;
+use self::indexes::Indexes;
 use self::overrides::Overrides;
 use self::pack::LazyPack;
 use self::reader::Scratch;
@@ -53,6 +58,7 @@ pub(crate) struct Store {
     odb: Arc<gix::odb::Store>,
     is_partial: bool,
     pub(crate) overrides: Overrides,
+    pub(crate) indexes: Indexes,
     /// The table on the commit-graph, and one without it once that is found to be damaged.
     commits: Arc<Commits>,
     audited: Arc<OnceLock<Arc<Commits>>>,
@@ -89,6 +95,7 @@ impl Store {
                 .map(|objects| loose::Store::at_opts(objects, hash, limited))
                 .collect(),
             odb,
+            indexes: Indexes::new(repository, &overrides)?,
             overrides,
             graph_size: graph.files().map(|file| file.size()).sum(),
             commits: Arc::new(Commits::new(graph)),
@@ -103,6 +110,19 @@ impl Store {
 
     pub(crate) fn reader(&self) -> Reader<'_> {
         Reader::new(self, self.idle().pop().unwrap_or_else(|| Box::new(Scratch::new())))
+    }
+
+    /// A reader that numbers commits as `commits` does.
+    pub(crate) fn reader_of(&self, commits: &Arc<Commits>) -> Reader<'_> {
+        let mut reader = self.reader();
+        reader.commits = commits.clone();
+        reader
+    }
+
+    /// A reader that has the [notes](Reader::note) of some index, if there is one.
+    pub(crate) fn reader_with_notes(&self) -> Reader<'_> {
+        let plain = self.commits();
+        self.reader_of(&self.indexes.open(None, &plain).unwrap_or(plain))
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Box<Scratch>>> {
@@ -142,6 +162,27 @@ impl Store {
             Err(_) if !was_audited && !self.audit_graph() => work(self.reader()),
             result => result,
         }
+    }
+
+    /// As [`read`](Self::read), with the index that does most for `kind`. If that is found damaged,
+    /// the result is dropped and `work` runs again without it.
+    pub(crate) fn read_indexed<T>(
+        &self,
+        kind: &IndexKind,
+        mut work: impl FnMut(Reader<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.read(|plain| {
+            if let Some(commits) = self.indexes.open(Some(kind), plain.commits()) {
+                drop(plain);
+                let result = work(self.reader_of(&commits));
+                if commits.check_index().is_ok() {
+                    return result;
+                }
+                self.indexes.condemn(&commits);
+                return work(self.reader());
+            }
+            work(plain)
+        })
     }
 
     /// The error for an object that was found nowhere.

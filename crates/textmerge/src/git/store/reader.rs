@@ -76,9 +76,7 @@ impl<'a> Reader<'a> {
 
     /// Another reader that numbers commits as this one does.
     pub(crate) fn sibling(&self) -> Self {
-        let mut sibling = self.store.reader();
-        sibling.commits = self.commits.clone();
-        sibling
+        self.store.reader_of(&self.commits)
     }
 
     /// Fails if this reader rests on a commit-graph whose checksum is wrong. Call it at each
@@ -90,7 +88,7 @@ impl<'a> Reader<'a> {
             self.store.audit_graph_ahead();
         } else if commits == due
             && !self.store.audit_graph()
-            && Arc::ptr_eq(&self.commits, &self.store.commits)
+            && self.commits.has_graph_of(&self.store.commits)
         {
             return Err(Error::DamagedCommitGraph);
         }

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod damage;
 mod generated;
+mod index;
 mod library;
 mod renames;
 mod texts;

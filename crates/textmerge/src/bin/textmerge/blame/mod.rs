@@ -125,6 +125,8 @@ impl Args {
             path.push(b'/');
         }
         let (options, mut start) = self.options.resolve(repository, revisions)?;
+        // The figures are those of git's walk.
+        let options = options.use_index(!self.display.show_stats);
         if self.contents.is_some() && self.options.is_reverse() {
             return Err(Failure::fatal("--contents and --reverse do not blend well."));
         }
@@ -185,12 +187,5 @@ fn stream(blame: &PreparedBlame, lines: Vec<Range<u32>>, style: &BlameStyle) -> 
 
 fn collect_visibly(blame: &PreparedBlame, lines: Vec<Range<u32>>) -> Result<Vec<BlameHunk>, Error> {
     let mut progress = Progress::new(lines.iter().map(|range| range.len() as u64).sum());
-    let mut hunks = Vec::new();
-    blame.stream(lines, |hunk| {
-        progress.advance(hunk.lines);
-        hunks.push(hunk);
-        ControlFlow::Continue(())
-    })?;
-    textmerge::blame_core::coalesce(&mut hunks);
-    Ok(hunks)
+    blame.hunks_with_progress(lines, |done| progress.reach(done))
 }

@@ -20,8 +20,8 @@ impl Progress {
         Self { done: 0, total, start: Instant::now(), delay, shown: None }
     }
 
-    pub(super) fn advance(&mut self, lines: u32) {
-        self.done += u64::from(lines);
+    pub(super) fn reach(&mut self, lines: u32) {
+        self.done = lines.into();
         if self.shown != Some(self.percent()) && self.start.elapsed() >= self.delay {
             self.shown = Some(self.percent());
             self.show("\r");

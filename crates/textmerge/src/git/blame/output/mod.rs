@@ -14,7 +14,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use crate::diff::Lines;
-use crate::git::{BlameHunk, CommitDetails, CommitReader, Error, ObjectId, PreparedBlame};
+use crate::git::repo::details::Byline;
+use crate::git::{BlameHunk, CommitReader, Error, ObjectId, PreparedBlame};
 pub use style::{BlameFormat, BlameStyle};
 
 /// Writes the hunks of one file's blame. Make one with [`PreparedBlame::writer`].
@@ -34,7 +35,7 @@ pub struct BlameWriter<'a> {
     blame: &'a PreparedBlame<'a>,
     style: &'a BlameStyle,
     reader: CommitReader<'a>,
-    details: HashMap<ObjectId, CommitDetails>,
+    details: HashMap<ObjectId, Byline>,
     /// The commits whose details a porcelain format has given.
     described: HashSet<ObjectId>,
 }
@@ -94,9 +95,9 @@ impl<'a> BlameWriter<'a> {
         if let Entry::Vacant(entry) = self.details.entry(id) {
             let PreparedBlame { path, source, .. } = self.blame;
             entry.insert(if id.is_null() {
-                self.reader.uncommitted(id, path, source.as_deref())
+                self.reader.uncommitted(id, path, source.as_deref()).into()
             } else {
-                self.reader.read(id)?
+                self.reader.byline(id)?
             });
         }
         Ok(())

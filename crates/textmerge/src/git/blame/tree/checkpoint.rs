@@ -10,6 +10,7 @@ use super::record::row_fingerprint;
 use super::{FileBlame, TreeBlame};
 use crate::git::blame::languages::Languages;
 use crate::git::blame::scope::Scope;
+use crate::git::repo::content::Textconv;
 use crate::git::store::{Entry, Reader};
 use crate::git::{Error, ObjectId};
 use crate::io::decode;
@@ -117,6 +118,7 @@ impl TreeBlame<'_> {
             first_unreadable.zip(Some(unreadable)).into_iter().collect();
         let mut trusted = 0;
         let languages = Languages::new(self.repository, &self.options);
+        let textconv = Textconv::new(self.repository, &self.options);
         let range_from = |reader: &mut Reader<'_>, commit| {
             Scope::new(reader, &self.options, commit, &[]).ok()?.range
         };
@@ -132,7 +134,12 @@ impl TreeBlame<'_> {
             let mut files = Listing::new(&mut reader, rev, rows.len());
             for row in rows {
                 // A damaged row's path may be one that has no attributes to look up.
-                let options = row_fingerprint(&self.fingerprint, &languages, &row.path, &row.hunks);
+                let options = row_fingerprint(
+                    &self.fingerprint,
+                    (&languages, &textconv),
+                    &row.path,
+                    &row.hunks,
+                );
                 let verdict =
                     if !options.is_ok_and(|options| options == row.options) || has_other_range {
                         Err(Distrust::OtherOptions)

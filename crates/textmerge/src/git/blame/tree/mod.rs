@@ -137,18 +137,30 @@ impl TreeBlame<'_> {
     ///
     /// [`Error::InFile`] for the first file that needs an object which is missing or damaged.
     pub fn stream(&self, mut sink: impl FnMut(TreeItem) -> ControlFlow<()>) -> Result<(), Error> {
-        let store = self.repository.store()?;
-        let scope = Scope::new(&mut store.reader(), &self.options, self.commit, &[])?;
+        let mut sent = 0;
+        self.repository
+            .read_history(&self.options, |reader| self.stream_on(reader, &mut sent, &mut sink))
+    }
+
+    /// Blames the files after the first `sent`, and counts on. It counts all once `sink` breaks.
+    fn stream_on(
+        &self,
+        mut reader: Reader<'_>,
+        sent: &mut usize,
+        sink: &mut dyn FnMut(TreeItem) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let (store, commits) = (reader.store(), &reader.commits().clone());
+        let scope = Scope::new(&mut reader, &self.options, self.commit, &[])?;
         let context = Context::new(self.repository, &self.options, scope);
-        let job = Job::new(self, &context, &store.reader());
-        let threads = self.threads.get().min(self.files.len());
-        let (order, next) = (self.schedule(&mut store.reader()), AtomicUsize::new(0));
+        let job = Job::new(self, &context, &reader);
+        let (order, next) = (self.schedule(reader, *sent), AtomicUsize::new(0));
+        let threads = self.threads.get().min(order.len());
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             for _ in 0..threads {
                 let (sender, job, order, next) = (sender.clone(), &job, &order, &next);
                 let work = move || {
-                    let mut worker = job.worker(store.reader());
+                    let mut worker = job.worker(store.reader_of(commits));
                     while let Some(&number) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
                         if sender.send((number, worker.blame(&self.files[number]))).is_err() {
                             // The caller has left.
@@ -160,14 +172,15 @@ impl TreeBlame<'_> {
                     .map_err(|error| Error::other("cannot start a thread", error))?;
             }
             drop(sender);
-            let (mut early, mut wanted) = (BTreeMap::new(), 0);
+            let mut early = BTreeMap::new();
             for (number, result) in receiver {
                 early.insert(number, result);
-                while let Some(result) = early.remove(&wanted) {
-                    wanted += 1;
+                while let Some(result) = early.remove(sent) {
                     if sink(result?).is_break() {
+                        *sent = self.files.len();
                         return Ok(());
                     }
+                    *sent += 1;
                 }
             }
             Ok(())
@@ -176,9 +189,10 @@ impl TreeBlame<'_> {
 
     /// The order of work. It is that of the output, so that few results wait, except that the last
     /// files go largest first, so that no thread starts a long one as the others finish.
-    fn schedule(&self, reader: &mut Reader<'_>) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.files.len()).collect();
-        order[self.files.len().saturating_sub(1024)..]
+    fn schedule(&self, mut reader: Reader<'_>, first: usize) -> Vec<usize> {
+        let mut order: Vec<usize> = (first..self.files.len()).collect();
+        let last = order.len().saturating_sub(1024);
+        order[last..]
             .sort_by_cached_key(|&number| Reverse(reader.packed_size(self.files[number].1.id)));
         order
     }

@@ -1,6 +1,7 @@
 //! One file's blame as a row of JSON, which `docs/blame-tree.md` describes.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::diff::syntax::RULES_VERSION;
 use crate::diff::{TextOptions, Whitespace};
 use crate::git::blame::languages::Languages;
+use crate::git::repo::content::Textconv;
 use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
 use crate::io::rows::whole_number;
 
@@ -64,6 +66,7 @@ pub(super) fn fingerprint(
         ignored,
         ignore_format,
         textconv,
+        index: _,
         grafts,
     } = options;
     let layout_rules = format!("ignore-format {RULES_VERSION}");
@@ -78,7 +81,7 @@ pub(super) fn fingerprint(
     let mut facts = repository.store()?.overrides.describe();
     facts.push(format!("algorithm {algorithm}"));
     facts.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| (*name).to_owned()));
-    facts.extend(crate::git::repo::content::Textconv::programs(repository).filter(|_| *textconv));
+    facts.extend(Textconv::new(repository, options).describe());
     facts.extend(excluded.iter().map(|commit| format!("exclude {commit}")));
     facts.extend(since.map(|seconds| format!("since {seconds}")));
     facts.extend(reverse_to.iter().map(|end| format!("reverse {start} {end}")));
@@ -89,15 +92,23 @@ pub(super) fn fingerprint(
     digest(&facts)
 }
 
-/// The fingerprint of one row: that of its blame, with the languages that attributes give the file
-/// and the files that its lines come from.
+/// The fingerprint of one row: that of its blame, with the languages and the `textconv` programs
+/// that attributes give the file and the files that its lines come from.
 pub(super) fn row_fingerprint(
     blame: &Arc<str>,
-    languages: &Languages,
+    (languages, textconv): (&Languages, &Textconv),
     path: &[u8],
     hunks: &[BlameHunk],
 ) -> Result<Arc<str>, Error> {
-    let mut facts = languages.describe(hunks.iter().map(|hunk| &*hunk.orig_path).chain([path]))?;
+    let mut paths: Vec<_> = hunks.iter().map(|hunk| &*hunk.orig_path).chain([path]).collect();
+    paths.dedup();
+    paths.sort_unstable();
+    paths.dedup();
+    let mut facts = languages.describe(paths.iter().copied())?;
+    for path in paths {
+        let describe = |program: OsString| format!("{} {}", path.escape_ascii(), program.display());
+        facts.extend(textconv.program(path)?.map(describe));
+    }
     if facts.is_empty() {
         return Ok(blame.clone());
     }

@@ -10,6 +10,7 @@ use super::{FileBlame, TreeBlame, TreeItem};
 use crate::git::Error;
 use crate::git::blame::context::Context;
 use crate::git::blame::history::{GitHistory, Known, file_at, walk_error};
+use crate::git::blame::index::IndexedHistory;
 use crate::git::blame::{BlameHunk, File};
 use crate::git::store::{CommitIndex, Entry, Reader, is_binary};
 
@@ -19,7 +20,7 @@ pub(super) struct Job<'a> {
     context: &'a Context<'a>,
     commit: CommitIndex,
     /// `None` where the files are so few that each had better walk alone.
-    walk: Option<SharedWalk<GitHistory<'a>>>,
+    walk: Option<SharedWalk<IndexedHistory<'a>>>,
 }
 
 impl<'a> Job<'a> {
@@ -37,13 +38,13 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn worker(&self, reader: Reader<'a>) -> Worker<'_, 'a> {
-        Worker { job: self, history: GitHistory::new(self.context, reader, None) }
+        Worker { job: self, history: GitHistory::new(self.context, reader, None).indexed() }
     }
 }
 
 pub(super) struct Worker<'j, 'a> {
     job: &'j Job<'a>,
-    history: GitHistory<'a>,
+    history: IndexedHistory<'a>,
 }
 
 impl<'a> Worker<'_, 'a> {
@@ -57,6 +58,9 @@ impl<'a> Worker<'_, 'a> {
 
     /// `None` if the file is not text.
     fn read(&mut self, file: &File) -> Result<Option<Known>, Error> {
+        if let Some(lines) = self.history.text_lines(file)? {
+            return Ok(Some(Known::Lines(lines)));
+        }
         let row = self.job.tree.earlier.get(&file.path).map(|(row, _)| row);
         // The count is taken on trust, so not where a program makes the lines or -M weighs them.
         let is_plain =
@@ -64,7 +68,7 @@ impl<'a> Worker<'_, 'a> {
         if let Some(row) = row.filter(|row| is_plain && row.blob == file.version.id) {
             return Ok(Some(Known::Lines(row.lines)));
         }
-        match self.history.content(file) {
+        match self.history.get_mut().content(file) {
             Ok(text) => Ok((!is_binary(&text)).then_some(Known::Text(text))),
             Err(Error::ObjectTooLarge { .. }) => Ok(None),
             Err(error) => Err(error),
@@ -73,21 +77,27 @@ impl<'a> Worker<'_, 'a> {
 
     fn blame_file(&mut self, file: &File) -> Result<TreeItem, Error> {
         let Some(known) = self.read(file)? else { return Ok(TreeItem::Binary(file.path.clone())) };
-        self.history.begin(file, known);
+        self.history.get_mut().begin(file, known);
         let lines = self.history.line_count(file)?;
-        let hunks = self.hunks(file, lines)?.into_iter().map(|mut hunk| {
+        let hunks = self.hunks(file, lines)?.into_iter().map(|hunk| {
+            let mut hunk = self.job.context.publish(&mut self.history.get_mut().reader, hunk)?;
             // A checkpoint does not hold it, and a result must not depend on having one.
             hunk.previous = None;
-            self.job.context.publish(&mut self.history.reader, hunk)
+            Ok(hunk)
         });
-        let hunks = hunks.collect::<Result<Vec<BlameHunk>, _>>()?;
+        let hunks = hunks.collect::<Result<Vec<BlameHunk>, Error>>()?;
         let Job { tree, context, .. } = self.job;
         Ok(TreeItem::Text(FileBlame {
             rev: tree.commit,
             path: file.path.clone(),
             blob: file.version.id,
             lines,
-            options: row_fingerprint(&tree.fingerprint, &context.languages, &file.path, &hunks)?,
+            options: row_fingerprint(
+                &tree.fingerprint,
+                (&context.languages, &context.textconv),
+                &file.path,
+                &hunks,
+            )?,
             hunks,
         }))
     }
@@ -95,9 +105,9 @@ impl<'a> Worker<'_, 'a> {
     fn hunks(&mut self, file: &File, lines: u32) -> Result<Vec<HunkOf<GitHistory<'a>>>, Error> {
         let Job { tree, walk, .. } = self.job;
         if let Some(walk) = walk {
-            let earlier = |history: &mut GitHistory<'a>, path: &Arc<[u8]>| {
+            let earlier = |history: &mut IndexedHistory<'a>, path: &Arc<[u8]>| {
                 let (row, entry) = tree.earlier.get(path)?;
-                let commits = history.reader.commits();
+                let commits = history.get_mut().reader.commits();
                 let hunks =
                     row.hunks.iter().map(|hunk| hunk.clone().map_commits(|id| commits.index(id)));
                 Earlier::new(file_at(commits.index(row.rev), path, *entry)?, hunks.collect())
@@ -109,7 +119,7 @@ impl<'a> Worker<'_, 'a> {
             hunks.push(hunk);
             ControlFlow::Continue(())
         };
-        let (all, options) = (std::iter::once(0..lines), tree.options.for_walk());
+        let (all, options) = (std::iter::once(0..lines), tree.options.for_walk().any_order(true));
         blame_core::blame_lines(&mut self.history, file, all, &options, keep)
             .map_err(walk_error)?;
         blame_core::coalesce(&mut hunks);

@@ -26,13 +26,26 @@ impl<'r> Textconv<'r> {
     }
 
     /// Each configured driver with its program, in the order of the settings.
-    pub(in crate::git) fn programs(repository: &Repository) -> impl Iterator<Item = String> {
+    fn programs(repository: &Repository) -> impl Iterator<Item = String> {
         let drivers = repository.config().0.sections_by_name("diff").into_iter().flatten();
         drivers.filter_map(|driver| {
             let program = driver.value("textconv")?;
             let note = if gix::config::section::is_trusted(driver.meta()) { "" } else { "unrun " };
             Some(format!("{note}textconv {} {program}", driver.header().subsection_name()?))
         })
+    }
+
+    /// What a stored blame depends on, whichever file it is of: the programs, and the two files of
+    /// attributes that can speak of any path, even one that lines only passed through.
+    pub(in crate::git) fn describe(&self) -> Vec<String> {
+        if !self.is_active {
+            return Vec::new();
+        }
+        let top = self.repository.work_tree().map(|top| top.join(".gitattributes"));
+        let files = top.into_iter().chain([self.repository.common_dir().join("info/attributes")]);
+        let rules = files.map(|file| fs::read(file).unwrap_or_default());
+        let rules = rules.map(|rules| format!("attributes {}", rules.escape_ascii()));
+        Self::programs(self.repository).chain(rules).collect()
     }
 
     /// Whether a blob's text can depend on its path.
@@ -51,7 +64,7 @@ impl<'r> Textconv<'r> {
     }
 
     /// The program for the regular file at `path`, if it has one.
-    pub(super) fn program(&self, path: &[u8]) -> Result<Option<OsString>, Error> {
+    pub(in crate::git) fn program(&self, path: &[u8]) -> Result<Option<OsString>, Error> {
         if !self.is_active {
             return Ok(None);
         }

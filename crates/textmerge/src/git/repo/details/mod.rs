@@ -2,6 +2,7 @@
 
 mod mailmap;
 mod message;
+mod note;
 mod signature;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ use crate::git::store::Reader;
 use crate::git::{Error, ObjectId, Repository};
 use mailmap::Mailmap;
 pub use message::Trailer;
+pub(in crate::git) use note::{Byline, write_note};
 pub use signature::Signature;
 
 /// What blame shows of a commit. The text is in the reader's encoding, UTF-8 by default, unless
@@ -74,7 +76,7 @@ impl Repository {
     /// [`Error::InvalidConfig`] if `mailmap.file` cannot be expanded. As in git, a mailmap that
     /// cannot be read is passed over.
     pub fn commit_reader(&self) -> Result<CommitReader<'_>, Error> {
-        let mut objects = self.store()?.reader();
+        let mut objects = self.store()?.reader_with_notes();
         let mailmap = Mailmap::load(self, &mut objects)?;
         let reader = CommitReader { objects, mailmap, encoding: Some(Encoding::Utf8) };
         let keys = ["i18n.logOutputEncoding", "i18n.commitEncoding"];

@@ -1,0 +1,250 @@
+//! Building, checking and removing a repository's indexes.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+
+use blame_core::index::{BuildError, Builder, Index, Stage, Update};
+use bstr::ByteSlice;
+use gix::objs::Kind;
+
+use crate::git::blame::context::Context;
+use crate::git::blame::history::GitHistory;
+use crate::git::blame::scope::Scope;
+use crate::git::store::{IndexKind, IndexWriter};
+use crate::git::{BlameOptions, Error, ObjectId, Repository};
+
+/// Hears how much of a stage is done, and of how much.
+type Progress<'a> = &'a mut dyn FnMut(Stage, usize, usize);
+
+impl Repository {
+    /// The way to this repository's index. Every blame uses the index once it is there.
+    ///
+    /// ```no_run
+    /// let repository = textmerge::git::Repository::open(".")?;
+    /// let summary = repository.indexer().update(|_stage, _done, _total| {})?;
+    /// println!("{} commits in {} bytes", summary.commits, summary.bytes);
+    /// # Ok::<(), textmerge::git::Error>(())
+    /// ```
+    pub fn indexer(&self) -> Indexer<'_> {
+        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Indexer { repository: self, kinds: Vec::new(), tips: Vec::new(), threads }
+    }
+}
+
+/// Keeps a repository's index, from [`Repository::indexer`]. It waits for any other that is at work
+/// on the same repository; blames do not.
+#[must_use]
+pub struct Indexer<'r> {
+    repository: &'r Repository,
+    kinds: Vec<IndexKind>,
+    tips: Vec<ObjectId>,
+    threads: NonZeroUsize,
+}
+
+/// What an index holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IndexSummary {
+    /// How many commits it has.
+    pub commits: usize,
+    /// How many of them it lacked before.
+    pub added: usize,
+    /// How much room it takes, for all the options that it serves.
+    pub bytes: u64,
+}
+
+impl Indexer<'_> {
+    /// Serves these options too, from now on. What counts is how they diff, and `ignore_format`.
+    pub fn serve(mut self, options: &BlameOptions) -> Self {
+        self.kinds.push(options.index_kind());
+        self
+    }
+
+    /// Indexes `commit` and its ancestors, in place of all branches and tags. Call it again for
+    /// more.
+    pub fn commit(mut self, commit: ObjectId) -> Self {
+        self.tips.push(commit);
+        self
+    }
+
+    /// Uses this many threads in place of one for each core.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Builds the index or extends it, for plain blame and for all options that it was ever asked
+    /// to serve. One that is damaged or no longer holds is built anew.
+    ///
+    /// # Errors
+    ///
+    /// If an object is missing or damaged, or the index cannot be written. It is then as it was.
+    pub fn update(
+        &self,
+        mut progress: impl FnMut(Stage, usize, usize),
+    ) -> Result<IndexSummary, Error> {
+        let writer = self.writer()?;
+        let summary = self.extend(&writer, &mut progress);
+        // Also after a failure, which may be a full disk.
+        let bytes = writer.sweep().map_err(|error| self.cannot("write", error));
+        Ok(IndexSummary { bytes: bytes?, ..summary? })
+    }
+
+    fn extend(&self, writer: &IndexWriter, progress: Progress<'_>) -> Result<IndexSummary, Error> {
+        let old = writer.listed().unwrap_or_default();
+        let plain = BlameOptions::from_config(self.repository.config())?.index_kind();
+        let earlier = old.iter().map(|listed| current(&listed.kind));
+        let mut kinds = Vec::<IndexKind>::new();
+        for kind in [plain].into_iter().chain(earlier).chain(self.kinds.iter().cloned()) {
+            if !kinds.iter().any(|other| other.covers(&kind)) {
+                kinds.retain(|other| !kind.covers(other));
+                kinds.push(kind);
+            }
+        }
+        let live = self.branches_and_tags()?;
+        let tips = if self.tips.is_empty() { &live } else { &self.tips };
+        let (mut new, mut summary) = (Vec::new(), IndexSummary::default());
+        for kind in kinds {
+            let own = old.iter().find(|listed| listed.kind == kind && writer.holds(listed));
+            let sound = own.and_then(|listed| Some((writer.open(listed).ok()?, listed.clone())));
+            let fresh = writer.fresh(kind);
+            let (index, mut listed) = sound.unwrap_or_else(|| (fresh.empty(), fresh));
+            let mut commits = index.commit_count() as usize;
+            if let Some(update) = self.build(&listed.kind, &index, [tips, &live], progress)? {
+                commits = update.commits;
+                writer.add(&mut listed, &update).map_err(|error| self.cannot("write", error))?;
+                summary.added = summary.added.max(update.added);
+            }
+            summary.commits = summary.commits.max(commits);
+            new.push(listed);
+        }
+        if new != old || summary.added > 0 {
+            writer.commit(&new).map_err(|error| self.cannot("write", error))?;
+        }
+        Ok(summary)
+    }
+
+    /// Checks every checksum of the index, and everything in it against history. That takes as
+    /// long as building it.
+    ///
+    /// # Errors
+    ///
+    /// If there is no index, or it is damaged, wrong or of no more use; or an object is missing.
+    pub fn verify(
+        &self,
+        mut progress: impl FnMut(Stage, usize, usize),
+    ) -> Result<IndexSummary, Error> {
+        let store = self.repository.store()?;
+        let fault = |cause: String| self.cannot("trust", cause);
+        let writer = store.indexes.folder().exists().then(|| self.writer()).transpose()?;
+        let listed = writer.as_ref().map(IndexWriter::listed).transpose();
+        let listed = listed.map_err(|cause| fault(cause.to_string()))?.unwrap_or_default();
+        let Some(writer) = writer.filter(|_| !listed.is_empty()) else {
+            return Err(self.cannot("find", "`textmerge index` builds one"));
+        };
+        let mut summary = IndexSummary::default();
+        for listed in listed {
+            if !writer.holds(&listed) || listed.kind != current(&listed.kind) {
+                let cause = "it was built under other grafts, replace refs, shallow cuts or rules";
+                return Err(fault(cause.into()));
+            }
+            let index = writer.open(&listed).map_err(|cause| fault(cause.to_string()))?;
+            // Commits that were rebased away and pruned can no longer be asked about.
+            let mut reader = store.reader();
+            let commits = (0..index.commit_count()).filter_map(|number| index.name(number));
+            let commits = commits.filter_map(ObjectId::from_bytes);
+            let tips: Vec<_> =
+                commits.filter(|&id| reader.read(id, Kind::Commit).is_ok()).collect();
+            let mut fresh = listed.empty();
+            if let Some(update) = self.build(&listed.kind, &fresh, [&tips, &[]], &mut progress)? {
+                fresh.push(update.layer).map_err(|error| self.cannot("build", error))?;
+            }
+            if let Some(found) = index.disagreement(&fresh) {
+                let commit = ObjectId::from_bytes(&found.commit).map(|id| id.to_string());
+                let path = found.path.map(|path| format!("{} in ", path.as_bstr()));
+                let [commit, path] = [commit, path].map(Option::unwrap_or_default);
+                return Err(fault(format!("it is wrong about {path}commit {commit}; drop it")));
+            } else if index.is_damaged() {
+                return Err(fault("it is malformed; drop it".into()));
+            }
+            summary.commits = summary.commits.max(index.commit_count() as usize);
+        }
+        summary.bytes = writer.sweep().map_err(|error| self.cannot("read", error))?;
+        Ok(summary)
+    }
+
+    /// Removes the index, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If its files cannot be deleted.
+    pub fn remove(&self) -> Result<(), Error> {
+        if self.repository.store()?.indexes.folder().exists() {
+            self.writer()?.drop_all().map_err(|error| self.cannot("remove", error))?;
+        }
+        Ok(())
+    }
+
+    fn writer(&self) -> Result<IndexWriter, Error> {
+        self.repository.store()?.indexes.writer().map_err(|error| self.cannot("lock", error))
+    }
+
+    fn cannot(
+        &self,
+        verb: &str,
+        cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Error {
+        match self.repository.store().map(|store| store.indexes.folder().display()) {
+            Ok(folder) => Error::other(format!("cannot {verb} the index in {folder}"), cause),
+            Err(error) => error,
+        }
+    }
+
+    /// The commits of `HEAD`, and of the branches, remote ones too, and tags that name one.
+    fn branches_and_tags(&self) -> Result<Vec<ObjectId>, Error> {
+        let mut names = vec!["HEAD".to_owned()];
+        for prefix in ["refs/heads/", "refs/remotes/", "refs/tags/"] {
+            let references = self.repository.list_references(prefix)?;
+            names.extend(references.iter().map(|reference| reference.id.to_string()));
+        }
+        Ok(names.iter().filter_map(|name| self.repository.resolve_commit(name).ok()).collect())
+    }
+
+    fn build(
+        &self,
+        kind: &IndexKind,
+        index: &Index,
+        [tips, live]: [&[ObjectId]; 2],
+        progress: Progress<'_>,
+    ) -> Result<Option<Update>, Error> {
+        let store = self.repository.store()?;
+        // What a damaged commit-graph says must not be stored.
+        store.audit_graph();
+        let mut options =
+            BlameOptions::default().textconv(false).ignore_format(kind.layout.is_some());
+        options.diff = kind.diff;
+        let mut reader = store.reader();
+        let none = ObjectId(reader.hash_kind().null());
+        let scope = Scope::new(&mut reader, &options, none, &[])?;
+        let context = Context::new(self.repository, &options, scope);
+        let [tips, live] = [tips, live]
+            .map(|ids| ids.iter().map(|&id| reader.commits().index(id)).collect::<Vec<_>>());
+        let builder = Builder::new(|| GitHistory::new(&context, store.reader(), None));
+        let builder = builder.threads(self.threads).layout(options.ignore_format);
+        builder.update(index, &tips, &live, progress).map_err(|error| match error {
+            BuildError::History(error) => error,
+            other => self.cannot("build", other),
+        })
+    }
+}
+
+/// `kind` under today's rules of `--ignore-format`.
+fn current(kind: &IndexKind) -> IndexKind {
+    let layout = BlameOptions::default().ignore_format(kind.layout.is_some()).index_kind().layout;
+    IndexKind { diff: kind.diff, layout }
+}
+
+impl fmt::Debug for Indexer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Indexer").field("tips", &self.tips).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,144 @@
+//! The blame indexes in `textmerge/`: finding the one that serves a blame, and doing without it.
+//!
+//! Layers are never changed, and the manifest is replaced whole. So a reader takes no lock, and
+//! what it has mapped stays as it is when a writer deletes it.
+
+mod manifest;
+mod writer;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use blame_core::index::OpenError;
+pub(crate) use manifest::digest;
+pub(crate) use writer::IndexWriter;
+
+use self::manifest::{Listed, Unusable};
+use super::commits::Commits;
+use super::index_kind::IndexKind;
+use super::overrides::Overrides;
+use crate::git::repo::warnings::Warnings;
+use crate::git::{Error, Repository};
+
+pub(crate) struct Indexes {
+    folder: PathBuf,
+    /// What `textmerge.index` says.
+    is_on: bool,
+    /// An index holds only under the overrides that it was built under.
+    history: u64,
+    state: Mutex<State>,
+    warnings: Warnings,
+}
+
+/// A manifest's bytes and its date. A repair writes the same bytes again.
+type Seen = (Vec<u8>, Option<SystemTime>);
+
+#[derive(Default)]
+struct State {
+    seen: Option<Seen>,
+    /// Each index that holds, with its table of commits once it is opened.
+    usable: Vec<(Listed, Option<Arc<Commits>>)>,
+}
+
+impl Indexes {
+    pub(super) fn new(repository: &Repository, overrides: &Overrides) -> Result<Self, Error> {
+        Ok(Self {
+            folder: repository.common_dir().join("textmerge"),
+            is_on: repository.config().boolean("textmerge.index")?.unwrap_or(true),
+            history: digest(overrides.describe().join("\n").as_bytes()),
+            state: Mutex::default(),
+            warnings: repository.warnings.clone(),
+        })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `plain` with the commits of the index that does most for `wanted`, or of any.
+    ///
+    /// The manifest is read each time, so a repository that stays open sees each update.
+    pub(super) fn open(&self, wanted: Option<&IndexKind>, plain: &Commits) -> Option<Arc<Commits>> {
+        let mut state = self.is_on.then(|| self.state())?;
+        let mut seen = read_manifest(&self.folder);
+        loop {
+            let opened = self.notice(&mut state, &seen).and_then(|()| {
+                let best =
+                    state.usable.iter_mut().rev().max_by_key(|(listed, opened)| match wanted {
+                        Some(wanted) => {
+                            (listed.kind.covers(wanted), listed.kind.diff == wanted.diff)
+                        }
+                        None => (opened.is_some(), false),
+                    });
+                let Some((listed, opened)) = best else { return Ok(None) };
+                if !opened.as_ref().is_some_and(|commits| commits.has_graph_of(plain)) {
+                    let index = listed.open(&self.folder)?;
+                    *opened = Some(Arc::new(plain.with_index(index, listed.kind.clone())));
+                }
+                Ok(opened.clone())
+            });
+            let Err(cause) = opened else { return opened.ok()? };
+            // A writer may have folded the layer away since the manifest was read.
+            let now = read_manifest(&self.folder);
+            if now.as_ref().ok() == seen.as_ref().ok() {
+                self.give_up(&mut state, &cause);
+                return None;
+            }
+            seen = now;
+        }
+    }
+
+    /// Brings `state` up to date with the manifest.
+    fn notice(&self, state: &mut State, seen: &io::Result<Option<Seen>>) -> Result<(), Unusable> {
+        let now = seen.as_ref().unwrap_or(&Some(Seen::default())).clone();
+        if state.seen != now {
+            (state.seen, state.usable) = (now, Vec::new());
+            if let Some((bytes, _)) =
+                seen.as_ref().map_err(|error| io::Error::from(error.kind()))?
+            {
+                let holding = manifest::parse(bytes)?.into_iter();
+                let holding = holding.filter(|listed| listed.history == self.history);
+                state.usable = holding.map(|listed| (listed, None)).collect();
+            }
+        }
+        Ok(())
+    }
+
+    /// Uses no index until they are written again, since that of `commits` was found damaged.
+    pub(super) fn condemn(&self, commits: &Arc<Commits>) {
+        let mut state = self.state();
+        if state.usable.iter().flat_map(|(_, opened)| opened).any(|own| Arc::ptr_eq(own, commits)) {
+            self.give_up(&mut state, &OpenError::Damaged.into());
+        }
+    }
+
+    fn give_up(&self, state: &mut State, cause: &Unusable) {
+        state.usable.clear();
+        self.warnings.warn(format!(
+            "did without the index in {}: {cause}; `textmerge index` builds it anew",
+            self.folder.display()
+        ));
+    }
+
+    /// Waits until no other process writes the indexes.
+    pub(crate) fn writer(&self) -> io::Result<IndexWriter> {
+        IndexWriter::lock(&self.folder, self.history)
+    }
+}
+
+fn read_manifest(folder: &Path) -> io::Result<Option<Seen>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    let mut file = match std::fs::File::open(folder.join(manifest::FILE)) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
+        file => file?,
+    };
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(Some((bytes, file.metadata()?.modified().ok())))
+}

@@ -1,0 +1,107 @@
+//! Changing the indexes, one process at a time.
+//!
+//! New layers are written first, under names that nothing refers to, and then the manifest. A kill
+//! or a full disk before that leaves the old indexes whole, and the next writer sweeps up.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use blame_core::index::{Index, OpenError, Update};
+use same_file::Handle;
+
+use super::manifest::{self, Listed, Unusable};
+use crate::git::store::index_kind::IndexKind;
+use crate::write_atomically;
+
+const LOCK: &str = "lock";
+
+pub(crate) struct IndexWriter {
+    folder: PathBuf,
+    history: u64,
+    /// The system unlocks it when the process ends, however it does.
+    _lock: Handle,
+}
+
+impl IndexWriter {
+    pub(super) fn lock(folder: &Path, history: u64) -> io::Result<Self> {
+        loop {
+            fs::create_dir_all(folder)?;
+            let path = folder.join(LOCK);
+            let file = File::options().append(true).create(true).open(&path)?;
+            file.lock()?;
+            // Whoever had it may have dropped the indexes, and this file with them.
+            let lock = Handle::from_file(file)?;
+            if Handle::from_path(path).is_ok_and(|now| now == lock) {
+                return Ok(Self { folder: folder.to_owned(), history, _lock: lock });
+            }
+        }
+    }
+
+    /// The indexes that there are.
+    pub(crate) fn listed(&self) -> Result<Vec<Listed>, Unusable> {
+        match fs::read(self.folder.join(manifest::FILE)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            bytes => Ok(manifest::parse(&bytes?)?),
+        }
+    }
+
+    /// An index of `kind` that has no layers yet.
+    pub(crate) fn fresh(&self, kind: IndexKind) -> Listed {
+        Listed { kind, history: self.history, layers: Vec::new() }
+    }
+
+    /// Whether `listed` was built under the overrides that the repository has now.
+    pub(crate) fn holds(&self, listed: &Listed) -> bool {
+        listed.history == self.history
+    }
+
+    /// Opens an index, and checks all of its checksums.
+    pub(crate) fn open(&self, listed: &Listed) -> Result<Index, Unusable> {
+        let index = listed.open(&self.folder)?;
+        Ok(index.is_intact().then_some(index).ok_or(OpenError::Damaged)?)
+    }
+
+    /// Writes the layer of `update`. Readers see it only after [`commit`](Self::commit).
+    pub(crate) fn add(&self, listed: &mut Listed, update: &Update) -> io::Result<()> {
+        let digest = manifest::digest(&update.layer);
+        write_atomically(self.folder.join(Listed::layer_name(digest)), &update.layer)?;
+        listed.layers.splice(update.kept.., [digest]);
+        Ok(())
+    }
+
+    /// Makes `indexes` the ones that there are.
+    pub(crate) fn commit(&self, indexes: &[Listed]) -> io::Result<()> {
+        write_atomically(self.folder.join(manifest::FILE), &manifest::write(indexes))
+    }
+
+    /// Deletes the layers that the manifest does not name, and what killed writers left. Returns
+    /// how many bytes the others take.
+    pub(crate) fn sweep(&self) -> io::Result<u64> {
+        let layers = self.listed().unwrap_or_default().into_iter().flat_map(|own| own.layers);
+        let wanted: Vec<_> = layers.map(Listed::layer_name).collect();
+        let mut bytes = 0;
+        for file in fs::read_dir(&self.folder)? {
+            let file = file?;
+            let name = file.file_name().to_string_lossy().into_owned();
+            if wanted.contains(&name) {
+                bytes += file.metadata()?.len();
+            } else if name.ends_with(manifest::LAYER_ENDING) || name.starts_with(".textmerge-") {
+                // Windows keeps a file that a reader has mapped, until a later sweep.
+                let _ = fs::remove_file(file.path());
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// Deletes the indexes, and their folder unless it holds something else.
+    pub(crate) fn drop_all(self) -> io::Result<()> {
+        match fs::remove_file(self.folder.join(manifest::FILE)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => self.sweep()?,
+        };
+        fs::remove_file(self.folder.join(LOCK))?;
+        let _ = fs::remove_dir(&self.folder);
+        Ok(())
+    }
+}
