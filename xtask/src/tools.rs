@@ -98,6 +98,15 @@ impl Tools {
         }
     }
 
+    /// A bare clone that borrows the repository's objects, for work that writes.
+    pub(crate) fn shared_clone(&self) -> Result<(Self, tempfile::TempDir)> {
+        let folder = tempfile::tempdir()?;
+        stdout(
+            self.git().args(["clone", "--quiet", "--bare", "--shared", "."]).arg(folder.path()),
+        )?;
+        Ok((Self { repo: folder.path().to_owned(), ..self.clone() }, folder))
+    }
+
     /// Git, to be run in the repository.
     pub(crate) fn git(&self) -> Command {
         self.isolated(&self.git)

@@ -21,6 +21,8 @@ const KINDS: &[(&str, Benchmark)] = &[
     ("blame-tree", blame::tree::beside_git),
     ("checkpoint", blame::tree::from_checkpoint),
     ("blame-scale", blame::scale::run),
+    ("index", blame::index::run),
+    ("index-scale", blame::index::scale::run),
     ("merge-base", merge_base::run),
     ("merge-file", merge_file::run),
     ("merge-limits", merge_file::limits),

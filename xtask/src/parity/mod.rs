@@ -1,6 +1,7 @@
 //! `cargo xtask parity`: our answers beside git's, on any clone. One module a kind of work.
 
 mod blame;
+mod index;
 mod merge;
 mod merge_base;
 mod track;
@@ -19,6 +20,7 @@ type Check = fn(&Tools, &Args) -> Result<Tally>;
 const KINDS: &[(&str, Check)] = &[
     ("blame", blame::plain),
     ("blame-options", blame::with_options),
+    ("index", index::check),
     ("merge-base", merge_base::check),
     ("track", track::check),
     ("merge-file", merge::merge_file),

@@ -92,6 +92,10 @@ pub(super) struct Picks {
 
 impl Picks {
     pub(super) fn new(tools: &Tools) -> Result<Self> {
+        Self::of(tools, 10)
+    }
+
+    pub(super) fn of(tools: &Tools, count: usize) -> Result<Self> {
         let mut log = tools.git();
         log.args(["log", "-z", "--no-merges", "--no-renames", "--format=", "--name-only", "HEAD"]);
         let log = tools::stdout(&mut log)?;
@@ -104,9 +108,9 @@ impl Picks {
         let mut files = origins::text_files(tools)?;
         let of = |file: &BString| changes.get(file.as_slice()).copied().unwrap_or((0, usize::MAX));
         files.sort_by_key(|file| of(file).1);
-        let youngest = files.iter().take(10).cloned().collect();
+        let youngest = files.iter().take(count).cloned().collect();
         files.sort_by_key(|file| std::cmp::Reverse(of(file).0));
-        files.truncate(10);
+        files.truncate(count);
         Ok(Self { busiest: files, youngest })
     }
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod files;
 pub(super) mod ignoring;
+pub(super) mod index;
 pub(super) mod scale;
 pub(super) mod tree;
 
@@ -13,7 +14,7 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use crate::measure::{Run, measure_apart};
-use crate::tools::{self, Tools};
+use crate::tools::Tools;
 
 /// Each setting's name, and the value of `core.commitGraph` that both programs get in it.
 const GRAPHS: [(&str, &str); 2] = [
@@ -28,12 +29,7 @@ fn with_bloom_filters(tools: &Tools) -> Result<(Tools, Option<TempDir>)> {
     if graph[..graph.len().min(128)].contains_str("BDAT") {
         return Ok((tools.clone(), None));
     }
-    let folder = tempfile::tempdir()?;
-    tools::stdout(
-        tools.git().args(["clone", "--quiet", "--bare", "--shared", "."]).arg(folder.path()),
-    )?;
-    let mut clone = tools.clone();
-    clone.repo = folder.path().to_owned();
+    let (clone, folder) = tools.shared_clone()?;
     clone.git_text(["commit-graph", "write", "--reachable", "--changed-paths"])?;
     Ok((clone, Some(folder)))
 }

@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
 
 use super::tree::blame_tree;
 use super::{GRAPHS, in_turn};
@@ -13,7 +14,7 @@ use crate::measure::Cost;
 use crate::origins::{self, Rows};
 use crate::tools::{self, Tools};
 
-const COMMITS: usize = 10_000;
+pub(super) const COMMITS: usize = 10_000;
 const FILES: usize = 1_000;
 const LINES: usize = 60;
 
@@ -39,8 +40,8 @@ pub(crate) fn run(tools: &Tools, _: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The cost with each of [`PACKS`].
-fn costs(tools: &Tools, commits: usize, files: usize) -> Result<[Cost; 2]> {
+/// A new repository with the history of [`write_history`].
+pub(super) fn generate(tools: &Tools, commits: usize, files: usize) -> Result<(Tools, TempDir)> {
     let folder = tempfile::tempdir()?;
     let mut tools = tools.clone();
     tools.repo = folder.path().to_owned();
@@ -48,6 +49,12 @@ fn costs(tools: &Tools, commits: usize, files: usize) -> Result<[Cost; 2]> {
     let mut import = tools.git().args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn()?;
     write_history(BufWriter::new(import.stdin.take().context("no pipe")?), commits, files)?;
     ensure!(import.wait()?.success(), "git fast-import failed");
+    Ok((tools, folder))
+}
+
+/// The cost with each of [`PACKS`].
+fn costs(tools: &Tools, commits: usize, files: usize) -> Result<[Cost; 2]> {
+    let (tools, _folder) = generate(tools, commits, files)?;
     let imported = cost(&tools, &path(files / 2))?;
     tools.git_text(["repack", "-adfq"])?;
     Ok([imported, cost(&tools, &path(files / 2))?])
@@ -63,7 +70,7 @@ fn cost(tools: &Tools, file: &str) -> Result<Cost> {
     }
 }
 
-fn path(file: usize) -> String {
+pub(super) fn path(file: usize) -> String {
     format!("part{}/module{}/file{file}.txt", file / 400, file / 20 % 20)
 }
 
