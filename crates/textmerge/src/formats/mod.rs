@@ -39,3 +39,5 @@ pub use shifted::{ChangedSpan, Passage, Shifted};
 pub use text::decode;
 #[cfg(feature = "git")]
 pub(crate) use text::with_file;
+#[cfg(feature = "git")]
+pub use track::{BaselineState, Baselined};

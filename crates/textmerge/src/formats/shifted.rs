@@ -20,6 +20,7 @@ pub struct Shifted {
     counts: [usize; 5],
     changes: Vec<ChangedSpan>,
     notes: Vec<String>,
+    warnings: Vec<String>,
 }
 
 /// A span that was not simply kept, for review.
@@ -68,6 +69,7 @@ impl Shifted {
             counts: [0; 5],
             changes: Vec::new(),
             notes: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -114,6 +116,11 @@ impl Shifted {
         &self.notes
     }
 
+    /// The [`notes`](Self::notes) that tell of something left stale, which `--strict` refuses.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// Counts a span. With `review`, a changed one is also described.
     pub(crate) fn record(
         &mut self,
@@ -135,6 +142,16 @@ impl Shifted {
         }
     }
 
+    /// Adds a note that is also a warning.
+    #[cfg(feature = "git")]
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        let warning = warning.into();
+        if !self.warnings.contains(&warning) {
+            self.note(&*warning);
+            self.warnings.push(warning);
+        }
+    }
+
     /// Adds the result of the next part of the same file.
     pub(crate) fn append(&mut self, mut part: Self) {
         self.contents.push_str(&part.contents);
@@ -142,6 +159,7 @@ impl Shifted {
         self.dependents += part.dependents;
         self.counts.iter_mut().zip(part.counts).for_each(|(count, more)| *count += more);
         self.changes.append(&mut part.changes);
+        self.warnings.append(&mut part.warnings);
         part.notes.into_iter().for_each(|note| self.note(note));
     }
 }

@@ -49,7 +49,7 @@ pub(crate) struct SpanArgs {
     #[arg(long)]
     show: bool,
 
-    /// If any span is deleted or ambiguous, write nothing and exit with 1
+    /// If any span is deleted, ambiguous or left stale, write nothing and exit with 1
     #[arg(long)]
     strict: bool,
 
@@ -62,6 +62,10 @@ impl SpanArgs {
     pub(crate) fn options(&self) -> ShiftOptions {
         let unit = self.unit.map(Unit::from);
         ShiftOptions::default().unit(unit).format(self.format).review(self.show || self.strict)
+    }
+
+    pub(crate) fn shows(&self) -> bool {
+        self.show
     }
 
     /// The output file, unless it is standard output.
@@ -86,11 +90,21 @@ pub(crate) struct Report<'a> {
     counts: [usize; STATUSES.len()],
     review: String,
     notes: String,
+    has_warnings: bool,
+    /// What to say in place of the counts.
+    summary: Option<String>,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn new(args: &'a SpanArgs) -> Self {
-        Self { args, counts: [0; _], review: String::new(), notes: String::new() }
+        Self {
+            args,
+            counts: [0; _],
+            review: String::new(),
+            notes: String::new(),
+            has_warnings: false,
+            summary: None,
+        }
     }
 
     pub(crate) fn add(&mut self, path: &Path, shifted: &Shifted, side: &Path) {
@@ -107,6 +121,7 @@ impl<'a> Report<'a> {
                 change.line, change.status
             );
         }
+        self.has_warnings |= !shifted.warnings().is_empty();
         for note in shifted.notes() {
             _ = writeln!(self.notes, "{path}: {note}");
         }
@@ -122,14 +137,19 @@ impl<'a> Report<'a> {
         }
     }
 
+    pub(crate) fn summarize(self, summary: String) -> Self {
+        Self { summary: Some(summary), ..self }
+    }
+
     /// Prints the review, calls `write` unless `--strict` forbids it, and prints the summary.
     pub(crate) fn finish(self, write: impl FnOnce() -> Result<(), Failure>) -> Outcome {
         let say = |text: &str| text.strip_suffix('\n').into_iter().for_each(crate::messages::say);
         say(&self.review);
         let count = |status| self.counts[status as usize];
         let doubtful = count(Status::Ambiguous) + count(Status::Deleted) > 0;
-        let summary = summary(count);
-        if self.args.strict && doubtful {
+        let summary = self.summary.unwrap_or_else(|| summary(count));
+        if self.args.strict && (doubtful || self.has_warnings) {
+            say(&self.notes);
             return Err(Failure::error(
                 1,
                 format_args!("{summary}; with --strict, nothing was written"),

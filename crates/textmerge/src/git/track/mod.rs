@@ -4,24 +4,24 @@
 
 mod arrivals;
 mod changes;
+mod follow;
 mod heirs;
+mod history;
 mod lines;
 mod trees;
 mod work_tree;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
 use bstr::ByteSlice;
 use spanshift_core::{ByteOffset, Span, TextIndex, TextOffset};
 
-use self::changes::Changes;
-use self::trees::Trees;
+use self::history::Commits;
 use super::{ObjectId, Repository};
-use crate::anchor::{self, Alignment, Placement, Status};
-use crate::formats::track::{self, Destination, Revisions, Version};
-use crate::formats::{Error, ErrorKind, ShiftOptions, Shifted, decode, with_file};
+use crate::anchor::{self, Status};
+use crate::formats::track::{self, Destination, History, Job, Step, address_of};
+use crate::formats::{Baselined, Error, ShiftOptions, Shifted, with_file};
 
 /// Moves annotations from one commit to another, or to the work tree.
 ///
@@ -38,7 +38,8 @@ use crate::formats::{Error, ErrorKind, ShiftOptions, Shifted, decode, with_file}
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Tracker<'r> {
-    changes: Changes<'r>,
+    commits: Commits<'r>,
+    job: Job,
 }
 
 /// A span's file and place in the new revision, and what became of it.
@@ -54,8 +55,8 @@ pub struct Tracked<O = ByteOffset> {
 }
 
 impl<'r> Tracker<'r> {
-    /// A tracker from the commit `from` to the commit `to`, or with `None` to the work tree as it
-    /// is on disk, new files that git does not ignore included.
+    /// A tracker from the commit `from` to the commit `to`, or with `None` to the work tree as
+    /// `git add` would store it, new files that git does not ignore included.
     ///
     /// # Errors
     ///
@@ -65,17 +66,70 @@ impl<'r> Tracker<'r> {
         from: ObjectId,
         to: Option<ObjectId>,
     ) -> Result<Self, super::Error> {
-        Ok(Self { changes: Changes::new(Trees::new(repository, from, to)?) })
+        Self::between(repository, Some(from), to)
     }
 
-    /// Moves a file of review comments, in native JSON Lines, or of SARIF results.
+    /// As [`new`](Self::new), for annotations that name their own commits, as the comments of
+    /// GitHub and GitLab do.
     ///
     /// # Errors
     ///
-    /// If the file is broken, names a place that the old commit does not have or a file that is not
-    /// UTF-8, or the repository cannot be read.
+    /// If `to` is `None` and there is no work tree.
+    pub fn toward(repository: &'r Repository, to: Option<ObjectId>) -> Result<Self, super::Error> {
+        Self::between(repository, None, to)
+    }
+
+    fn between(
+        repository: &'r Repository,
+        from: Option<ObjectId>,
+        to: Option<ObjectId>,
+    ) -> Result<Self, super::Error> {
+        if to.is_none() && repository.work_tree().is_none() {
+            return Err(super::Error::NoWorkTree);
+        }
+        let job = Job {
+            from: from.map(|id| id.to_string()),
+            to: to.map(|id| id.to_string()),
+            current: address_of(&repository.prefix().to_str_lossy()),
+            work_tree: repository.work_tree().map(|top| address_of(&top.to_string_lossy())),
+            ..Job::default()
+        };
+        Ok(Self { commits: Commits::new(repository, from, to)?, job })
+    }
+
+    /// Names the tip of the branch that a change under review is meant for. Comments on the left
+    /// side of its diff then move from the old merge base to the new one.
+    #[must_use]
+    pub fn merge_into(mut self, branch: ObjectId) -> Self {
+        self.job.merge_into = Some(branch.to_string());
+        self
+    }
+
+    /// Names the folder, from the top of the repository, that relative paths start in. By default
+    /// it is the top or, for a SARIF log, the folder that the repository was opened from.
+    #[must_use]
+    pub fn base(mut self, folder: impl AsRef<[u8]>) -> Self {
+        self.job.base = Some(address_of(&folder.as_ref().to_str_lossy()));
+        self
+    }
+
+    /// Says, as an absolute path or a URI, where the checkout was that absolute paths name. By
+    /// default that is told from the paths.
+    #[must_use]
+    pub fn root(mut self, checkout: &str) -> Self {
+        self.job.root = Some(track::root_of(checkout));
+        self
+    }
+
+    /// Moves a file of review comments, our own or GitHub's or GitLab's, or of SARIF results.
+    ///
+    /// # Errors
+    ///
+    /// If the file is broken, a native row names a place that the old commit does not have or a file
+    /// that is not UTF-8, or the repository cannot be read. Any other annotation that cannot be
+    /// moved is left as it is, with a [warning](Shifted::warnings).
     pub fn track(&self, spans: &[u8], options: &ShiftOptions) -> Result<Shifted, Error> {
-        track::track(self, spans, options)
+        track::track((&self.job, &self.commits), spans, options)
     }
 
     /// As [`track`](Self::track), reading `spans`, which is `-` for standard input.
@@ -85,6 +139,38 @@ impl<'r> Tracker<'r> {
     /// As for [`track`](Self::track), and if the file cannot be read.
     pub fn track_file(&self, spans: &Path, options: &ShiftOptions) -> Result<Shifted, Error> {
         with_file(spans, |bytes| self.track(bytes, options))
+    }
+
+    /// Moves the findings of the SARIF log `old`, matches them with those of `new`, a scan of the
+    /// new revision, and gives each result a `baselineState`.
+    ///
+    /// # Errors
+    ///
+    /// If either is not a SARIF log, or the repository cannot be read.
+    pub fn baseline(
+        &self,
+        old: &[u8],
+        new: &[u8],
+        options: &ShiftOptions,
+    ) -> Result<Baselined, Error> {
+        let logs = [("the old log".as_ref(), old), ("the new log".as_ref(), new)];
+        track::baseline((&self.job, &self.commits), logs, options)
+    }
+
+    /// As [`baseline`](Self::baseline), reading two files, of which one may be `-`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`baseline`](Self::baseline), and if a file cannot be read.
+    pub fn baseline_files(
+        &self,
+        old: &Path,
+        new: &Path,
+        options: &ShiftOptions,
+    ) -> Result<Baselined, Error> {
+        let compare =
+            |logs: [(&Path, &[u8]); 2]| track::baseline((&self.job, &self.commits), logs, options);
+        with_file(old, |before| with_file(new, |after| compare([(old, before), (new, after)])))
     }
 
     /// Follows `spans` of the file that the old commit has at `path`.
@@ -98,10 +184,12 @@ impl<'r> Tracker<'r> {
         path: &[u8],
         spans: &[Span<O>],
     ) -> Result<Vec<Tracked<O>>, Error> {
-        let text = self.old_text(path)?;
+        let step = Step { from: self.job.start(&self.commits, None)?, to: self.job.to.clone() };
+        let revisions = self.commits.revisions(&step)?;
+        let text = revisions.old_text(path)?;
         let old = TextIndex::new(&text);
         let bytes: Result<Vec<_>, _> = spans.iter().map(|&span| old.convert_span(span)).collect();
-        let destinations = self.follow(path, &text, &bytes.map_err(anchor::Error::from)?)?;
+        let destinations = revisions.follow(path, &text, &bytes.map_err(anchor::Error::from)?)?;
         let mut indices = foldhash::HashMap::default();
         let convert = |(destination, &span): (_, &Span<O>)| {
             let Some((version, placed)): &Destination = destination else {
@@ -113,106 +201,10 @@ impl<'r> Tracker<'r> {
         };
         destinations.iter().zip(spans).map(convert).collect()
     }
-
-    /// Looks again, in the lines that other files gained, for spans that did not come through whole.
-    fn follow_moves(
-        &self,
-        path: &[u8],
-        old: &str,
-        home: Option<&Version>,
-        spans: &[Span<ByteOffset>],
-        found: &mut [Destination],
-    ) -> Result<(), Error> {
-        let status = |found: &Destination| {
-            found.as_ref().map_or(Status::Deleted, |(_, placed)| placed.status)
-        };
-        if found.iter().all(|found| status(found) <= Status::Moved) {
-            return Ok(());
-        }
-        let Some(joined) = self.changes.with_lost_lines(path, old, home)? else {
-            return Ok(());
-        };
-        let alignment = Alignment::new(old, &joined.text)?;
-        for (&span, found) in
-            spans.iter().zip(found).filter(|(_, found)| status(found) > Status::Moved)
-        {
-            let placed = alignment.place(span)?;
-            let is_better = match status(found) {
-                Status::Deleted => placed.status != Status::Deleted,
-                _ => placed.status <= Status::Moved,
-            };
-            if let Some((version, span)) = joined.locate(placed.span).filter(|_| is_better) {
-                *found = Some((version, Placement::new(span, placed.status.max(Status::Moved))));
-            }
-        }
-        Ok(())
-    }
 }
 
 impl fmt::Debug for Tracker<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tracker").finish_non_exhaustive()
-    }
-}
-
-impl From<super::Error> for Error {
-    fn from(error: super::Error) -> Self {
-        Self::new(ErrorKind::Io, "cannot read the repository").caused_by(error)
-    }
-}
-
-/// `revision` is `old` or `new`.
-fn text_of(bytes: &[u8], path: &[u8], revision: &str) -> Result<String, Error> {
-    let name = |error: Error| {
-        let message = error.in_file(path.to_path_lossy());
-        Error::new(ErrorKind::Encoding, format_args!("in the {revision} revision, {message}"))
-    };
-    Ok(decode(bytes).map_err(name)?.to_owned())
-}
-
-impl Revisions for Tracker<'_> {
-    fn has(&self, path: &[u8]) -> Result<bool, Error> {
-        Ok(self.changes.trees.old_entry(path)?.is_some())
-    }
-
-    fn old_text(&self, path: &[u8]) -> Result<String, Error> {
-        let entry = self.changes.trees.old_entry(path)?.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Texts,
-                format_args!("the old revision has no file '{}'", path.as_bstr()),
-            )
-        })?;
-        text_of(&self.changes.trees.blob(entry)?, path, "old")
-    }
-
-    fn follow_file(&self, path: &[u8]) -> Result<Option<(Vec<u8>, bool)>, Error> {
-        let Some((old, (new_path, new))) =
-            self.changes.trees.old_entry(path)?.zip(self.changes.successor(path)?)
-        else {
-            return Ok(None);
-        };
-        Ok(Some((new_path, self.changes.trees.blob(old)? != new)))
-    }
-
-    fn follow(
-        &self,
-        path: &[u8],
-        old: &str,
-        spans: &[Span<ByteOffset>],
-    ) -> Result<Vec<Destination>, Error> {
-        let (mut found, mut home) = (vec![None; spans.len()], None);
-        if let Some((new_path, bytes)) = self.changes.successor(path)? {
-            let least = if new_path == path { Status::Kept } else { Status::Moved };
-            let version =
-                Arc::new(Version { text: text_of(&bytes, &new_path, "new")?, path: new_path });
-            let alignment = Alignment::new(old, &version.text)?;
-            for (&span, found) in spans.iter().zip(&mut found) {
-                let Placement { span, status, .. } = alignment.place(span)?;
-                *found = Some((version.clone(), Placement::new(span, status.max(least))));
-            }
-            home = Some(version.clone());
-        }
-        self.follow_moves(path, old, home.as_deref(), spans, &mut found)?;
-        Ok(found)
     }
 }

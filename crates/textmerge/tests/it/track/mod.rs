@@ -1,5 +1,9 @@
 //! The `track` command.
 
+mod baseline;
+mod forges;
+mod sarif;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -51,7 +55,8 @@ fn follow(repo: &Repo, args: &str, path: &str, line: usize) -> String {
 
 #[test]
 fn comments_follow_edits_and_moves_down_to_the_column() {
-    let output = track(&refactored(), "--to new", include_str!("../samples/spans/comments.jsonl"));
+    let output =
+        track(&refactored(), "--to new", include_str!("../../samples/spans/comments.jsonl"));
     let expected = [
         json!({"path": "src/a.py", "line": 4, "body": "Why?", "status": "edited"}),
         json!({"path": "src/a.py", "line": 4, "column": 17, "end_column": 23, "quote": "totals", "status": "edited"}),
@@ -63,7 +68,8 @@ fn comments_follow_edits_and_moves_down_to_the_column() {
 
 #[test]
 fn sarif_locations_snippets_and_fixes_are_rewritten() {
-    let output = track(&refactored(), "--to new", include_str!("../samples/spans/results.sarif"));
+    let output =
+        track(&refactored(), "--to new", include_str!("../../samples/spans/results.sarif"));
     output.assert_fails(0, "left as they are: 1, such as '/usr/lib/os.py'");
     let log: Value = serde_json::from_str(&output.success()).unwrap();
     let [edited, moved, deleted] = [0, 1, 2].map(|index| &log["runs"][0]["results"][index]);
@@ -238,4 +244,20 @@ fn the_library_tracks_spans_in_any_unit() {
         (&*tracked[0].path, tracked[0].span.range(), tracked[0].status),
         ("lib/b é.py".as_bytes(), 15..27, Status::Moved)
     );
+}
+
+#[test]
+fn the_work_tree_is_read_as_git_would_read_it() {
+    let mut repo = Repo::new();
+    let (text, far) = (lines("a b c"), lines("x y z"));
+    repo.commit("old", "", &[("f", &text), ("far/g", &far), ("far/h", &lines("k l m"))]);
+    repo.commit("new", "old", &[("f", &text), ("far/g", &far), ("far/i", &lines("j k l m"))]);
+    repo.config("core.autocrlf", "true").git(&["checkout", "-q", "new"]);
+    repo.git(&["sparse-checkout", "set", "--cone", "--sparse-index", "near"]);
+    assert!(!repo.path().join("far").exists());
+    assert_eq!(follow(&repo, "", "far/g", 2), "far/g:2 kept");
+    assert_eq!(follow(&repo, "", "far/h", 2), "far/i:3 moved");
+    repo.write("f", lines("top a b c").replace('\n', "\r\n"));
+    let moved = rows(track(&repo, "", r#"{"path": "f", "line": 1, "end_line": 2}"#));
+    assert_eq!(moved, [json!({"path": "f", "line": 2, "end_line": 3, "status": "kept"})]);
 }

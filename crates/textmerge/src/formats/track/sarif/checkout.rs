@@ -1,0 +1,143 @@
+//! Where the repository was when a tool scanned it.
+//!
+//! A log may come from any machine, and name files outside the repository too. So no path is
+//! looked up by itself: all of a run's paths together choose one checkout, and what lies outside
+//! that is not ours. Given `/ci/app/src/a.c`, `/ci/app/src/b.c` and `/opt/sdk/include/io.h`, the
+//! checkout is `/ci/app`, even if the repository has an `include/io.h` too.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::formats::Error;
+use crate::formats::track::address::{is_absolute, is_inside, is_remote, join, readings, within};
+use crate::formats::track::revisions::Job;
+
+/// Whether the repository has a file at a path.
+pub(super) type Has<'a> = &'a dyn Fn(&[u8]) -> Result<bool, Error>;
+
+/// What a run says of one absolute folder, from the weakest sign that it is in the checkout.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Declared {
+    /// The tool ran there, which may be a build folder beside the sources.
+    WorkingDirectory,
+    Base,
+    SourceRoot,
+}
+
+/// The folders that a run declares, and the addresses that it names, with whether some result is
+/// mainly about that file.
+pub(super) struct Evidence<'a> {
+    pub(super) folders: &'a [(String, Declared)],
+    pub(super) addresses: BTreeMap<&'a str, bool>,
+}
+
+pub(super) struct Checkout {
+    /// The folder of the repository that relative addresses start in.
+    folder: String,
+    /// An absolute folder, and the folder of the repository that it is.
+    root: Option<(String, String)>,
+}
+
+/// What speaks for one root, from the strongest sign.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Support {
+    is_work_tree: bool,
+    declared: Option<Declared>,
+    main_files: usize,
+    files: usize,
+}
+
+impl Checkout {
+    pub(super) fn infer(evidence: &Evidence, job: &Job, has: Has) -> Result<Self, Error> {
+        let has = |path: &str| Ok::<_, Error>(is_inside(path) && has(path.as_bytes())?);
+        // A scan of a subfolder is usually tracked from there, but one of the top may be too.
+        let mut folders = job.base.as_deref().map_or(vec![&*job.current, ""], |base| vec![base]);
+        folders.dedup();
+        let (mut folder, mut most) = (folders[0], 0);
+        for &candidate in &folders {
+            let mut found = 0;
+            for address in evidence.addresses.keys().filter(|address| !is_absolute(address)) {
+                found += usize::from(has(&join(candidate, address))?);
+            }
+            if found > most {
+                (folder, most) = (candidate, found);
+            }
+        }
+        let root = match &job.root {
+            Some(root) => Some((root.clone(), String::new())),
+            None => evidence.root(job, folders[0], most > 0, &has)?,
+        };
+        Ok(Self { folder: folder.to_owned(), root })
+    }
+
+    /// The path in the repository that `address` names, whether or not a file is there.
+    pub(super) fn path(&self, address: &str) -> Option<String> {
+        let path = match &self.root {
+            _ if !is_absolute(address) => join(&self.folder, address),
+            Some((root, folder)) => join(folder, within(address, root)?),
+            None => return None,
+        };
+        is_inside(&path).then_some(path)
+    }
+}
+
+impl Evidence<'_> {
+    /// A container often has just the `subfolder` that is scanned, under another name.
+    fn root(
+        &self,
+        job: &Job,
+        subfolder: &str,
+        has_relative_paths: bool,
+        has: &dyn Fn(&str) -> Result<bool, Error>,
+    ) -> Result<Option<(String, String)>, Error> {
+        let mut roots = BTreeMap::<(&str, &str), Support>::new();
+        for (&address, &is_main) in self.addresses.iter().filter(|it| is_absolute(it.0)) {
+            for (root, rest) in readings(address) {
+                for folder in std::iter::once("").chain(Some(subfolder).filter(|it| !it.is_empty()))
+                {
+                    let path = join(folder, rest);
+                    let is_scanned =
+                        job.base.as_ref().is_none_or(|base| within(&path, base).is_some());
+                    if is_scanned && has(&path)? {
+                        let support = roots.entry((root, folder)).or_default();
+                        support.is_work_tree =
+                            folder.is_empty() && job.work_tree.as_deref() == Some(root);
+                        support.declared = support.declared.max(self.declared(root, address));
+                        support.main_files += usize::from(is_main);
+                        support.files += 1;
+                    }
+                }
+            }
+        }
+        let mut roots: Vec<_> = roots.into_iter().collect();
+        roots.sort_by_key(|&((root, folder), support)| {
+            (Reverse(support), root.len(), folder.is_empty())
+        });
+        let Some(&((root, folder), support)) = roots.first() else { return Ok(None) };
+        let has_rival = roots.iter().any(|it| it.1 == support && within(it.0.0, root).is_none());
+        let is_known = support.is_work_tree || support.declared.is_some();
+        // A tool that names the repository's files by relative paths has absolute ones for others.
+        let is_likely = !has_relative_paths && self.allows(root, support.files);
+        Ok((!has_rival && (is_known || is_likely)).then(|| (root.to_owned(), folder.to_owned())))
+    }
+
+    /// The strongest declaration of a folder inside `root`. A base counts only for its own files.
+    fn declared(&self, root: &str, address: &str) -> Option<Declared> {
+        let inside = self.folders.iter().filter(|(folder, kind)| {
+            within(folder, root).is_some()
+                && (*kind == Declared::WorkingDirectory || within(address, folder).is_some())
+        });
+        inside.map(|&(_, kind)| kind).max()
+    }
+
+    /// Whether a `root` that nothing declares may be the checkout, on the word of so many `files`.
+    fn allows(&self, root: &str, files: usize) -> bool {
+        let mut bases = (self.folders.iter())
+            .filter(|(folder, kind)| *kind != Declared::WorkingDirectory && folder != "/")
+            .peekable();
+        match bases.peek() {
+            None => files > 1 || !is_remote(root),
+            Some(_) => files > 1 && bases.any(|(folder, _)| within(root, folder).is_some()),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! `track --baseline`.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::sarif::{at, log, run_of};
+use super::track;
+use crate::support::{Output, Repo, lines};
+
+/// A linter that objects to each `eval`, in a checkout at `root`.
+fn scan(root: &str, files: &[(&str, &str)]) -> Value {
+    let mut results = Vec::new();
+    for (path, text) in files {
+        for (line, text) in (1..).zip(text.lines()) {
+            results.extend(text.match_indices("eval").map(|(start, _)| {
+                let region =
+                    json!({"startLine": line, "startColumn": start + 1, "endColumn": start + 5});
+                let location = at(&format!("{root}{path}"), region);
+                json!({"ruleId": "S1", "message": {"text": "eval"}, "locations": [location]})
+            }));
+        }
+    }
+    log(results.into(), json!({}))
+}
+
+fn compare(repo: &Repo, args: &str, old: &Value, new: &Value) -> Output {
+    repo.write("old.sarif", old.to_string());
+    track(repo, &format!("--to new --baseline old.sarif {args}"), format!("{new:#}"))
+}
+
+/// Each result as `uri:line state`.
+fn states(output: Output) -> Vec<String> {
+    let state = |result: &Value| {
+        let place = &result["locations"][0]["physicalLocation"];
+        let (uri, line) = (&place["artifactLocation"]["uri"], &place["region"]["startLine"]);
+        format!("{uri}:{line} {}", result["baselineState"]).replace('"', "")
+    };
+    run_of(output)["results"].as_array().unwrap().iter().map(state).collect()
+}
+
+#[test]
+fn findings_survive_a_formatter_a_rename_and_another_checkout() {
+    let rest = lines("a b c d e f");
+    let old = format!("x = eval( 'one' ); y = 2\n{rest}fixed = eval(data)\nlast = eval(z)\n");
+    let new = format!("x = eval(\n    \"one\"\n)\ny = 2\n{rest}last = eval(z) + eval(w)\n");
+    let (old, new) = ([("app.py", &*old)], [("src/app.py", &*new)]);
+    let mut repo = Repo::new();
+    repo.commit("old", "", &old).commit("new", "old", &new);
+    let logs = [scan("file:///one/", &old), scan("file:///two/", &new)];
+    let output = compare(&repo, "--fail-on-new", &logs[0], &logs[1]);
+    output.assert_fails(1, "new: src/app.py:11: S1 eval\n1 new, 2 unchanged, 0 updated, 1 absent");
+    let expected = ["1 unchanged", "11 unchanged", "11 new", "11 absent"];
+    assert_eq!(states(output), expected.map(|it| format!("file:///two/src/app.py:{it}")));
+
+    // The output serves as the next baseline, and its absent results stay behind.
+    let compared = compare(&repo, "", &logs[0], &logs[1]).success().parse().unwrap();
+    compare(&repo, "--from new --fail-on-new", &compared, &logs[1])
+        .assert_fails(0, "0 new, 3 unchanged, 0 updated, 0 absent");
+}
+
+#[test]
+fn generated_edits_give_the_findings_that_they_added_and_removed() {
+    let mut rng = Rng::with_seed(5);
+    let line = |n: u32| {
+        format!(
+            "{}_{n} = {}(source_{n})\n",
+            ["left", "right"][n as usize % 2],
+            ["eval", "read", "load"][n as usize % 3]
+        )
+    };
+    let old: Vec<u32> = (0..300).collect();
+    let mut new = old.clone();
+    // Removed and added lines are kept apart, since one in place of another is an edit.
+    new.retain(|n| n % 10 != 0 || rng.bool());
+    new = new
+        .into_iter()
+        .flat_map(|n| [Some(n), (n % 10 == 5 && rng.bool()).then_some(n + 1000)])
+        .flatten()
+        .collect();
+    let [before, after] =
+        [&old, &new].map(|numbers| numbers.iter().copied().map(line).collect::<String>());
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("f", &before)]).commit("new", "old", &[("f", &after)]);
+
+    let found =
+        states(compare(&repo, "", &scan("", &[("f", &before)]), &scan("", &[("f", &after)])));
+    let state = |n: u32| if n < 1000 { "unchanged" } else { "new" };
+    let expected =
+        (1..).zip(&new).filter(|(_, n)| *n % 3 == 0).map(|(at, &n)| format!("f:{at} {}", state(n)));
+    let (absent, present): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|it| it.ends_with("absent"));
+    assert_eq!(present, expected.collect::<Vec<_>>());
+    assert_eq!(absent.len(), old.iter().filter(|n| *n % 3 == 0 && !new.contains(n)).count());
+}
+
+#[test]
+fn messages_decide_between_updated_and_new() {
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("f", "import os\nlong_line()\n")]);
+    repo.commit("new", "old", &[("f", "import sys\nlong_line(1)\n")]);
+    let result = |rule, text, region| json!({"ruleId": rule, "message": {"text": text}, "locations": [at("f", region)]});
+    let build = |module, length| {
+        let results = json!([
+            result("F", module, json!({"startLine": 1})),
+            result("E", length, json!({"startLine": 2, "startColumn": 0})),
+            result("D", "No docstring", json!({"startLine": 1, "startColumn": 1, "endColumn": 1})),
+            {"ruleId": "L", "message": {"text": "No licence"}},
+        ]);
+        log(results, json!({}))
+    };
+    let output =
+        compare(&repo, "", &build("os is unused", "11 > 9"), &build("sys is unused", "12 > 9"));
+    let expected = ["f:1 new", "f:2 updated", "f:1 unchanged", "null:null unchanged", "f:1 absent"];
+    assert_eq!(states(output), expected);
+}
+
+#[test]
+fn an_absent_result_refers_to_nothing_in_its_old_run() {
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("f", "eval(a)\n")]).commit("new", "old", &[("f", "eval(a)\n")]);
+    let place = |artifact| json!([{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": 1}}}]);
+    let rules = json!([{"id": "S1", "messageStrings": {"m": {"text": "No {0}"}}}]);
+    let old = log(
+        json!([{"ruleIndex": 0, "message": {"id": "m"}, "locations": place(json!({"index": 0})), "codeFlows": []}]),
+        json!({"tool": {"driver": {"name": "lint", "rules": rules}}, "artifacts": [{"location": {"uri": "f"}}]}),
+    );
+    let expected = json!([{
+        "ruleIndex": -1, "ruleId": "S1", "message": {"id": "m", "text": "No {0}"},
+        "locations": place(json!({"index": -1, "uri": "f"})), "baselineState": "absent",
+    }]);
+    assert_eq!(
+        run_of(compare(&repo, "--fail-on-new", &old, &log(json!([]), json!({}))))["results"],
+        expected
+    );
+
+    // A scan that did not run has fixed nothing.
+    compare(&repo, "--strict", &old, &log(Value::Null, json!({})))
+        .assert_fails(1, "no results of the tool");
+    track(&repo, "--baseline old.sarif", "").assert_fails(128, "empty");
+    compare(&repo, "", &json!({"path": "f"}), &old)
+        .assert_fails(128, "old.sarif:1: a SARIF log needs");
+}
