@@ -4,10 +4,11 @@
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
-use super::{Group, GroupBy, Ownership, Share};
+use super::{GroupBy, Ownership, Share};
 
 impl Ownership {
-    /// Writes a row for each file, author and year: `path,author,email,year,lines`.
+    /// Writes a row for each file, author and year: `path,author,email,year,lines`. After
+    /// [`set_active`](Self::set_active), the column `active` follows.
     ///
     /// A name or a path that a spreadsheet would take for a formula gets a `'` before it.
     ///
@@ -15,36 +16,57 @@ impl Ownership {
     ///
     /// Those of `out`.
     pub fn write_csv(&self, mut out: impl Write) -> io::Result<()> {
-        write!(out, "\u{feff}path,author,email,year,lines\r\n")?;
+        let if_known = |cell: &dyn Display| match self.activity {
+            Some(_) => format!(",{cell}"),
+            None => String::new(),
+        };
+        let unit = self.unit.noun();
+        write!(out, "\u{feff}path,author,email,year,{unit}s{}\r\n", if_known(&"active"))?;
         let cells = |name, emails: &[String]| format!("{},{}", Text(name), Text(&emails.join(" ")));
-        let authors: Vec<_> = self.authors.iter().map(|a| cells(&a.name, &a.emails)).collect();
+        let authors: Vec<_> = (self.authors.iter())
+            .map(|a| (cells(&a.name, &a.emails), if_known(&self.address(a).is_some())))
+            .collect();
         for file in self.sorted_files() {
             for Share { author, year, lines } in &file.shares {
-                write!(out, "{},{},{year},{lines}\r\n", Text(&file.path), authors[author.0])?;
+                let (author, active) = &authors[author.0];
+                write!(out, "{},{author},{year},{lines}{active}\r\n", Text(&file.path))?;
             }
         }
         Ok(())
     }
 
     /// Writes a row for each of the [`groups`](Self::groups), with the same care as
-    /// [`write_csv`](Self::write_csv).
+    /// [`write_csv`](Self::write_csv). After [`set_active`](Self::set_active), authors gain the
+    /// column `active`, and folders and years `bus_factor` and `inactive_lines`.
     ///
     /// # Errors
     ///
     /// Those of `out`.
     pub fn write_grouped_csv(&self, by: GroupBy, mut out: impl Write) -> io::Result<()> {
-        let header = match by {
-            GroupBy::Author => "author,lines,files",
-            GroupBy::Folder { .. } => "folder,lines,files,authors,top_author,top_author_lines",
-            GroupBy::Year => "year,lines,files,authors,top_author,top_author_lines",
+        let (unit, knows_activity) = (self.unit.noun(), self.activity.is_some());
+        let (key, is_author, is_risk) = (by.noun(), by == GroupBy::Author, by == GroupBy::Risk);
+        // Each run of columns has its heading, and whether it is shown.
+        let runs = [
+            (format!("{key},{unit}s,files"), true),
+            (",active".to_owned(), is_author && knows_activity),
+            (format!(",authors,top_author,top_author_{unit}s"), !is_author),
+            (format!(",bus_factor,inactive_{unit}s"), is_risk || !is_author && knows_activity),
+            (",top_active_author,at_stake".to_owned(), is_risk),
+        ];
+        let row = |cells: [String; 5]| -> String {
+            cells.into_iter().zip(&runs).filter(|(_, run)| run.1).map(|(cell, _)| cell).collect()
         };
-        write!(out, "\u{feff}{header}\r\n")?;
-        for Group { key, lines, files, authors, top_author, top_author_lines } in self.groups(by) {
-            write!(out, "{},{lines},{files}", Text(&key))?;
-            if by != GroupBy::Author {
-                write!(out, ",{authors},{},{top_author_lines}", Text(&top_author))?;
-            }
-            write!(out, "\r\n")?;
+        write!(out, "\u{feff}{}\r\n", row(runs.clone().map(|(heading, _)| heading)))?;
+        for g in self.groups(by) {
+            let reviewer = g.top_active_author.as_deref().unwrap_or_default();
+            let cells = [
+                format!("{},{},{}", Text(&g.key), g.lines, g.files),
+                format!(",{}", g.inactive_lines == 0),
+                format!(",{},{},{}", g.authors, Text(&g.top_author), g.top_author_lines),
+                format!(",{},{}", g.bus_factor, g.inactive_lines),
+                format!(",{},{}", Text(reviewer), g.at_stake),
+            ];
+            write!(out, "{}\r\n", row(cells))?;
         }
         Ok(())
     }

@@ -22,6 +22,7 @@ struct Data<'a> {
     /// For each path, an author, a year and a count of lines, again and again.
     shares: Vec<Vec<i64>>,
     held: Vec<Group>,
+    notes: &'a [String],
 }
 
 impl Ownership {
@@ -47,7 +48,8 @@ impl Ownership {
             authors: self.authors.iter().map(|a| (&*a.name, &*a.emails)).collect(),
             paths: files.iter().map(|file| &*file.path).collect(),
             shares: files.iter().map(|f| f.shares.iter().flat_map(numbers).collect()).collect(),
-            held: self.sole_owner_folders(sole_owner_percent),
+            held: self.held_folders(sole_owner_percent),
+            notes: &self.notes,
         };
         // In JSON a `<` can only be in a string, where this escape means the same. Without one, no
         // text can end the script element or open a comment in it.

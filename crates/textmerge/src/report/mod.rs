@@ -1,8 +1,8 @@
 //! Ownership reports: who wrote how much, where and when.
 //!
 //! An [`Ownership`] is filled file by file, from any blame. It gives [`Group`]s of lines by author,
-//! folder or year, and writes them as a table, as CSV or as a web page. For a git repository,
-//! `git::OwnershipCounter` fills it.
+//! folder or year, and writes them as a table, as CSV, as a web page or as a `CODEOWNERS` file. For
+//! a git repository, `git::OwnershipCounter` fills it.
 //!
 //! ```
 //! use textmerge::report::{GroupBy, Ownership};
@@ -15,19 +15,27 @@
 //! let authors = ownership.groups(GroupBy::Author);
 //! assert_eq!((&*authors[0].key, authors[0].lines), ("Ada", 30));
 //! assert_eq!(ownership.sole_owner_folders(100)[0].key, "docs");
+//!
+//! ownership.set_active("2024-01-01", [("Bo", "bo@example.com")]);
+//! assert_eq!((ownership.total().bus_factor, ownership.total().inactive_lines), (1, 30));
+//! assert_eq!(ownership.folders_at_risk()[0].key, "src");
 //! ```
 
+mod codeowners;
 mod csv;
+mod folders;
 mod groups;
 mod html;
 mod summary;
-
-use std::fmt::Write;
+mod table;
+pub(crate) mod text;
 
 use foldhash::HashMap;
 
 pub use groups::{Group, GroupBy};
 pub use summary::SummaryOptions;
+
+use self::text::readable;
 
 /// Lines of text, counted by file, author and year.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +43,37 @@ pub struct Ownership {
     authors: Vec<Author>,
     by_name: HashMap<String, AuthorId>,
     files: Vec<File>,
+    unit: Unit,
+    activity: Option<Activity>,
+    notes: Vec<String>,
+}
+
+/// What a report counts. Fields and methods say "lines" for either.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Unit {
+    /// Lines.
+    #[default]
+    Lines,
+    /// Words.
+    Words,
+}
+
+impl Unit {
+    /// Its name, in the singular.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Lines => "line",
+            Self::Words => "word",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Activity {
+    since: String,
+    /// The name of each active person, and the address at which to ask them for a review.
+    addresses: HashMap<String, String>,
 }
 
 /// An author of one [`Ownership`].
@@ -105,21 +144,51 @@ impl Ownership {
         self.files.push(File { path: readable(path.as_ref()), shares });
     }
 
+    /// Says what the counts are of. The default is lines.
+    pub fn set_unit(&mut self, unit: Unit) {
+        self.unit = unit;
+    }
+
+    /// Names the people who were active since the date `since`, which is only shown. Each comes
+    /// with the address at which to ask them for a review, or an empty one if nobody should ask.
+    /// Until this is called, every author counts as active.
+    pub fn set_active(
+        &mut self,
+        since: impl Into<String>,
+        people: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+    ) {
+        let people = people.into_iter();
+        let addresses = people.map(|(name, at)| (readable(name.as_ref()), readable(at.as_ref())));
+        self.activity = Some(Activity { since: since.into(), addresses: addresses.collect() });
+    }
+
+    /// Adds something that a reader of the numbers must know, such as who was left out.
+    pub fn add_note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// The notes. Every format but CSV shows them.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Where to ask `author` for a review, which may be empty. `None` if they are not active.
+    fn address<'a>(&'a self, author: &'a Author) -> Option<&'a str> {
+        match &self.activity {
+            Some(activity) => activity.addresses.get(&author.name).map(String::as_str),
+            None => Some(author.emails.first().map_or("", String::as_str)),
+        }
+    }
+
+    /// For each author, whether they are active.
+    fn active_authors(&self) -> Vec<bool> {
+        self.authors.iter().map(|author| self.address(author).is_some()).collect()
+    }
+
     /// The files in order of path, which keeps those of a folder together.
     fn sorted_files(&self) -> Vec<&File> {
         let mut files: Vec<_> = self.files.iter().collect();
         files.sort_by_key(|file| &file.path);
         files
     }
-}
-
-fn readable(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        for byte in chunk.invalid() {
-            write!(text, "\\x{byte:02x}").expect("a string takes any text");
-        }
-    }
-    text
 }

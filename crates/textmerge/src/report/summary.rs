@@ -2,20 +2,25 @@
 
 use std::io::{self, Write};
 
+use super::table::Table;
+use super::text::{count, percent, printable, whole_percent};
 use super::{Group, GroupBy, Ownership};
+
+/// The lists after the first table are there to be read whole, so by default they stay this short.
+const SHORT_LIST: usize = 10;
 
 /// What [`Ownership::write_summary`] shows.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SummaryOptions {
     group_by: GroupBy,
-    top: usize,
+    top: Option<usize>,
     sole_owner_percent: u8,
 }
 
 impl Default for SummaryOptions {
     fn default() -> Self {
-        Self { group_by: GroupBy::Author, top: usize::MAX, sole_owner_percent: 100 }
+        Self { group_by: GroupBy::Author, top: None, sole_owner_percent: 100 }
     }
 }
 
@@ -25,9 +30,10 @@ impl SummaryOptions {
         Self { group_by, ..self }
     }
 
-    /// Shows only the first rows of each table. The default is all.
+    /// Shows only the first rows of each table. The default is all, but ten inactive authors and
+    /// ten folders at risk.
     pub fn top(self, top: usize) -> Self {
-        Self { top, ..self }
+        Self { top: Some(top), ..self }
     }
 
     /// How much of a folder an author must have written to hold it alone. The default is 100.
@@ -37,86 +43,118 @@ impl SummaryOptions {
 }
 
 impl Ownership {
-    /// Writes a table of the groups, their total, and the folders that one author holds alone.
+    /// Writes a table of the groups, their total and bus factor, who is no longer active, the
+    /// folders at risk, those that one author holds alone, and the notes.
     ///
     /// # Errors
     ///
     /// Those of `out`.
     pub fn write_summary(&self, options: &SummaryOptions, mut out: impl Write) -> io::Result<()> {
-        let total = self.total();
-        let table = Table { total: &total, top: options.top };
-        table.write(&self.groups(options.group_by), options.group_by, &mut out)?;
-        let [lines, files, authors] =
-            [(total.lines, "line"), (total.files as u64, "file"), (total.authors as u64, "author")]
-                .map(|(count, noun)| {
-                    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-                });
-        writeln!(out, "\n{lines} in {files} by {authors}")?;
+        let (total, out) = (self.total(), &mut out);
+        let (by, unit) = (options.group_by, self.unit.noun());
+        let (all, few) = (options.top.unwrap_or(usize::MAX), options.top.unwrap_or(SHORT_LIST));
+        let tables = Tables { ownership: self, lines: total.lines };
+        tables.of(by, &self.groups(by), all).write(out)?;
+        let (files, authors) = (total.files as u64, total.authors as u64);
+        let (files, authors) = (count(files, "file"), count(authors, "author"));
+        writeln!(out, "\n{} in {files} by {authors}", count(total.lines, unit))?;
+        if total.lines > 0 {
+            let definition = format!("the fewest authors who wrote more than half of the {unit}s");
+            writeln!(out, "Bus factor: {} ({definition})", total.bus_factor)?;
+        }
 
-        let held = self.sole_owner_folders(options.sole_owner_percent);
+        if let Some(activity) = self.activity.as_ref().filter(|_| total.lines > 0) {
+            let mut gone = self.groups(GroupBy::Author);
+            gone.retain(|author| author.inactive_lines > 0);
+            let share = percent(total.inactive_lines, total.lines);
+            let (who, since) = (count(gone.len() as u64, "author"), printable(&activity.since));
+            writeln!(
+                out,
+                "Inactive: {share} of the {unit}s, by {who} with no commit since {since}"
+            )?;
+            if !gone.is_empty() {
+                writeln!(out, "\nAuthors who are no longer active:")?;
+                tables.of(GroupBy::Author, &gone, few).write(out)?;
+            }
+        }
+
+        let at_risk = self.folders_at_risk();
+        if !at_risk.is_empty() && by != GroupBy::Risk {
+            writeln!(
+                out,
+                "\nFolders at risk, where one departure would leave most {unit}s with no active author:"
+            )?;
+            tables.of(GroupBy::Risk, &at_risk, few).write(out)?;
+        }
+
+        let held = self.held_folders(options.sole_owner_percent);
         if !held.is_empty() {
-            writeln!(out, "\nFolders that one author holds alone:")?;
-            table.write(&held, GroupBy::Folder { depth: 0 }, &mut out)?;
+            writeln!(out, "\n{}:", held_heading(options.sole_owner_percent))?;
+            tables.with_top_author("Folder", &held, all).write(out)?;
         }
-        Ok(())
+        if !self.notes.is_empty() {
+            writeln!(out)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(out, "{}", printable(note)))
     }
 }
 
-struct Table<'a> {
-    total: &'a Group,
-    top: usize,
+/// What to call the folders of which one author wrote `percent` or more.
+pub(super) fn held_heading(percent: u8) -> String {
+    match percent {
+        100 => "Folders that one author holds alone".to_owned(),
+        _ => format!("Folders of which one author wrote at least {percent}%"),
+    }
 }
 
-impl Table<'_> {
-    fn write(&self, groups: &[Group], by: GroupBy, out: &mut impl Write) -> io::Result<()> {
-        let width = |number: String| number.len().max("Lines".len());
-        let (lines, files) =
-            (width(self.total.lines.to_string()), width(self.total.files.to_string()));
-        let shown = &groups[..groups.len().min(self.top)];
-        let keys: Vec<_> = shown.iter().map(|group| printable(&group.key)).collect();
-        // One long path must not push every row off the screen.
-        let key_width = keys.iter().map(|key| key.chars().count()).max().unwrap_or(0).clamp(6, 48);
+struct Tables<'a> {
+    ownership: &'a Ownership,
+    lines: u64,
+}
 
-        write!(out, "{:>lines$}   Share  {:>files$}  ", "Lines", "Files")?;
+impl Tables<'_> {
+    fn of<'g>(&self, by: GroupBy, groups: &'g [Group], top: usize) -> Table<'g, Group> {
         match by {
-            GroupBy::Author => writeln!(out, "Author")?,
-            GroupBy::Folder { .. } => {
-                writeln!(out, "Authors  {:key_width$}  Top author", "Folder")?
-            }
-            GroupBy::Year => writeln!(out, "Authors  {:key_width$}  Top author", "Year")?,
-        }
-        for (group, key) in shown.iter().zip(keys) {
-            let share = percent(group.lines, self.total.lines);
-            write!(out, "{:>lines$}  {share:>5.1}%  {:>files$}  ", group.lines, group.files)?;
-            if by == GroupBy::Author {
-                writeln!(out, "{key}")?;
-            } else {
-                // Rounded down, so that only a sole author has 100%.
-                let part = percent(group.top_author_lines, group.lines).floor();
-                let author = printable(&group.top_author);
-                writeln!(out, "{:>7}  {key:key_width$}  {author} ({part}%)", group.authors)?;
+            GroupBy::Author => self.sizes(groups, top).text("Author", |g| g.key.clone()),
+            GroupBy::Folder { .. } => self.add_risk(self.with_top_author("Folder", groups, top)),
+            GroupBy::Year => self.add_risk(self.with_top_author("Year", groups, top)),
+            GroupBy::Risk => {
+                let table = Table::new(groups, top).number("At stake", |g| g.at_stake);
+                self.add_risk(table.number(&self.heading(), |g| g.lines))
+                    .text("Folder", |g| g.key.clone())
+                    .text("Top active author", |g| {
+                        g.top_active_author.clone().unwrap_or_else(|| "(nobody)".to_owned())
+                    })
             }
         }
-        if shown.len() < groups.len() {
-            writeln!(out, "... and {} more", groups.len() - shown.len())?;
-        }
-        Ok(())
     }
-}
 
-fn percent(part: u64, whole: u64) -> f64 {
-    100.0 * part as f64 / whole as f64
-}
+    fn heading(&self) -> String {
+        let (initial, rest) = self.ownership.unit.noun().split_at(1);
+        format!("{}{rest}s", initial.to_uppercase())
+    }
 
-/// `text` with nothing that a terminal would act on, or that turns the rest of the row round.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
+    fn sizes<'g>(&self, groups: &'g [Group], top: usize) -> Table<'g, Group> {
+        Table::new(groups, top)
+            .number(&self.heading(), |g| g.lines)
+            .number(" Share", |g| percent(g.lines, self.lines))
+            .number("Files", |g| g.files)
+    }
+
+    fn with_top_author<'g>(&self, key: &str, groups: &'g [Group], top: usize) -> Table<'g, Group> {
+        self.sizes(groups, top)
+            .number("Authors", |g| g.authors)
+            .text(key, |g| g.key.clone())
+            .text("Top author", |g| {
+                format!("{} ({})", g.top_author, whole_percent(g.top_author_lines, g.lines))
+            })
+    }
+
+    fn add_risk<'g>(&self, table: Table<'g, Group>) -> Table<'g, Group> {
+        let table = table.number("Bus factor", |g| g.bus_factor);
+        match self.ownership.activity {
+            Some(_) => table.number("Inactive", |g| percent(g.inactive_lines, g.lines)),
+            None => table,
         }
     }
-    shown
 }

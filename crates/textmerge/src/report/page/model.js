@@ -8,6 +8,7 @@
  * @property {string[]} paths Sorted, so the files of a folder are neighbours.
  * @property {number[][]} shares For each path: author, year, lines, author, year, lines, ...
  * @property {{key: string, lines: number, top_author: string}[]} held
+ * @property {string[]} notes
  *
  * @typedef {{author: number, lines: number, files: number, newest: number}} AuthorTotal
  * @typedef {{authors: AuthorTotal[], years: Map<number, number>, meanYear: number}} Totals

@@ -316,6 +316,7 @@ function draw() {
 
 document.title = `Ownership of ${data.title}`;
 fill("title", [document.title]);
+byId("totals").after(...data.notes.map((note) => element("p", {}, note)));
 byId("more").addEventListener("click", () => {
   view.allAuthors = !view.allAuthors;
   drawAuthors();

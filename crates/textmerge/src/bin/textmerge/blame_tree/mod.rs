@@ -2,10 +2,12 @@
 
 mod checkpoint;
 mod items;
+mod output;
+mod people;
 mod report;
 
 use std::ffi::OsString;
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,6 +24,9 @@ Examples:
   textmerge blame-tree                        Lines by author
   textmerge blame-tree -w v1.0 -- src         The same for one folder of a release
   textmerge blame-tree --by folder --depth 2  Lines by folder
+  textmerge blame-tree --by risk --exclude-bots --co-authors
+                                              The folders that rest on one person
+  textmerge blame-tree --format codeowners -o .github/CODEOWNERS
   textmerge blame-tree --format html --exclude-generated -o ownership.html
   textmerge blame-tree --format jsonl --checkpoint blame.jsonl -o blame.jsonl
                                               Bring a stored result up to date";
@@ -63,9 +68,12 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     report: report::ReportFlags,
+
+    #[command(flatten)]
+    people: people::PeopleFlags,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
     /// A table of lines by author, folder or year
     Summary,
@@ -75,19 +83,23 @@ enum Format {
     Csv,
     /// One web page, with a tree map, code age and authors
     Html,
+    /// A draft of a CODEOWNERS file, of people who are still active
+    Codeowners,
 }
 
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     args.report.check(args.format)?;
+    args.people.check(args.format)?;
     let repository = globals.open()?;
     let (options, start) = args.options.resolve(&repository, &args.revisions)?;
     let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
     let mut tree = repository.blame_tree(commit, &options)?;
     let magic = if globals.literal_pathspecs { &b":(literal)"[..] } else { b"" };
     tree.select(args.paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()))?;
+    let mut notes = repository.report_caveats(commit, &options)?;
     if let count @ 1.. = args.report.exclude(&mut tree)? {
         let plural = if count == 1 { "" } else { "s" };
-        crate::messages::say(format_args!("left out {count} generated or vendored file{plural}"));
+        notes.push(format!("left out {count} generated or vendored file{plural}"));
     }
     if let Some(threads) = args.threads {
         tree.set_threads(threads);
@@ -95,48 +107,42 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     if let Some(path) = &args.checkpoint {
         checkpoint::resume(&mut tree, path)?;
     }
-    if let Some(path) = &args.output {
-        let mut result = Vec::new();
-        write(&repository, commit, &tree, args, &mut result)?;
-        textmerge::write_atomically(path, &result).map_err(|error| {
-            Failure::fatal(format_args!("cannot write '{}': {error}", path.display()))
-        })?;
-    } else {
-        let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        write(&repository, commit, &tree, args, &mut stdout)?;
-        stdout.flush()?;
-    }
+    let is_summary = args.format == Format::Summary;
+    output::emit(args.output.as_deref(), is_summary, |out| {
+        write(&repository, commit, &tree, args, notes, out)
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// Writes the result, and returns `notes` with those that counting added.
 fn write(
     repository: &Repository,
     commit: ObjectId,
     tree: &TreeBlame<'_>,
     args: &Args,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
-    match args.format {
-        Format::Jsonl => {
-            let mut row = Vec::new();
-            let skipped = items::each_file(tree, !args.no_progress, |file| {
-                row.clear();
-                serde_json::to_writer(&mut row, &file)?;
-                row.push(b'\n');
-                Ok(out.write_all(&row)?)
-            })?;
-            skipped.warn();
-        }
-        format => {
-            let mut counter = repository.ownership_counter()?;
-            items::each_file(tree, !args.no_progress, |file| Ok(counter.add(&file)?))?.warn();
-            args.report.write(
-                &counter.finish(),
-                format,
-                &report::title(repository, commit),
-                out,
-            )?;
-        }
+    notes: Vec<String>,
+    out: &mut dyn Write,
+) -> Result<Vec<String>, Failure> {
+    let mut counter = args.people.counter(repository)?;
+    if args.report.needs_activity(args.format) || args.people.active_since.is_some() {
+        counter.find_active(commit, args.people.active_since)?;
     }
-    Ok(())
+    let mut row = Vec::new();
+    let skipped = items::each_file(tree, !args.no_progress, |file| {
+        row.clear();
+        match args.format {
+            Format::Jsonl if args.people.authors => {
+                serde_json::to_writer(&mut row, &counter.row(&file)?)?;
+            }
+            Format::Jsonl => serde_json::to_writer(&mut row, &file)?,
+            _ => return Ok(counter.add(&file)?),
+        }
+        row.push(b'\n');
+        Ok(out.write_all(&row)?)
+    })?;
+    skipped.warn();
+    let mut ownership = counter.finish();
+    notes.into_iter().for_each(|note| ownership.add_note(note));
+    args.report.write(&ownership, args.format, &output::title(repository, commit), out)?;
+    Ok(ownership.notes().to_vec())
 }

@@ -2,11 +2,14 @@
 
 use std::io::Write;
 
-use textmerge::git::{ObjectId, Repository, TreeBlame};
+use textmerge::git::TreeBlame;
 use textmerge::report::{GroupBy, Ownership, SummaryOptions};
 
 use super::Format;
 use crate::failure::Failure;
+
+/// As many rules as a person will read through before they commit them.
+const CODEOWNERS_RULES: usize = 25;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -19,7 +22,7 @@ pub(super) struct ReportFlags {
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
 
-    /// Show only the first N rows of the summary's tables
+    /// Show only the first N rows of the summary's tables, or N rules in CODEOWNERS [default: 25]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
@@ -41,16 +44,22 @@ enum Key {
     Author,
     Folder,
     Year,
+    /// Every folder with all below it, with the most at stake first
+    Risk,
 }
 
 impl ReportFlags {
     /// Refuses a flag that would have no effect.
     pub(super) fn check(&self, format: Format) -> Result<(), Failure> {
-        use Format::{Csv, Html, Summary};
+        use Format::{Codeowners, Csv, Html, Summary};
         let rules = [
             (self.by.is_some(), matches!(format, Summary | Csv), "--by needs the summary or CSV"),
             (self.depth.is_some(), self.by == Some(Key::Folder), "--depth needs --by folder"),
-            (self.top.is_some(), matches!(format, Summary), "--top needs the summary"),
+            (
+                self.top.is_some(),
+                matches!(format, Summary | Codeowners),
+                "--top needs the summary or CODEOWNERS",
+            ),
             (
                 self.sole_owner.is_some(),
                 matches!(format, Summary | Html),
@@ -59,6 +68,11 @@ impl ReportFlags {
         ];
         let broken = rules.into_iter().find(|&(is_given, applies, _)| is_given && !applies);
         broken.map_or(Ok(()), |(.., message)| Err(Failure::usage(message)))
+    }
+
+    /// Whether the report says who is active even if nobody asks. A CSV keeps its columns.
+    pub(super) fn needs_activity(&self, format: Format) -> bool {
+        !matches!(format, Format::Jsonl | Format::Csv) || self.by == Some(Key::Risk)
     }
 
     /// Drops the files that the flags leave out, and returns how many.
@@ -78,27 +92,26 @@ impl ReportFlags {
             Key::Author => GroupBy::Author,
             Key::Folder => GroupBy::Folder { depth: self.depth.unwrap_or(1) },
             Key::Year => GroupBy::Year,
+            Key::Risk => GroupBy::Risk,
         });
         let percent = self.sole_owner.unwrap_or(100);
         match (format, group_by) {
             (Format::Html, _) => ownership.write_html(title, percent, out)?,
             (Format::Csv, None) => ownership.write_csv(out)?,
             (Format::Csv, Some(by)) => ownership.write_grouped_csv(by, out)?,
-            _ => {
+            (Format::Codeowners, _) => {
+                ownership.write_codeowners(self.top.unwrap_or(CODEOWNERS_RULES), out)?;
+            }
+            // Its rows went out as they came.
+            (Format::Jsonl, _) => {}
+            (Format::Summary, _) => {
                 let options = SummaryOptions::default()
                     .group_by(group_by.unwrap_or_default())
-                    .top(self.top.unwrap_or(usize::MAX))
                     .sole_owner_percent(percent);
+                let options = self.top.into_iter().fold(options, SummaryOptions::top);
                 ownership.write_summary(&options, out)?;
             }
         }
         Ok(())
     }
-}
-
-/// Such as `flask at 1a2b3c4d5e6f`.
-pub(super) fn title(repository: &Repository, commit: ObjectId) -> String {
-    let folder = repository.work_tree().unwrap_or(repository.common_dir());
-    let name = folder.iter().rfind(|&name| name != ".git").unwrap_or_default().to_string_lossy();
-    format!("{} at {commit:.12}", name.trim_end_matches(".git"))
 }

@@ -1,5 +1,8 @@
 //! The summary, the CSV and the page of `blame-tree`.
 
+mod model;
+mod people;
+
 use std::collections::BTreeMap;
 
 use crate::support::{Commit, Repo, lines};
@@ -36,6 +39,17 @@ fn the_summary_is_by_author_and_names_sole_owners() {
         3   37.5%      2  Bo Birch
 
     8 lines in 4 files by 2 authors
+    Bus factor: 1 (the fewest authors who wrote more than half of the lines)
+    Inactive: 37.5% of the lines, by 1 author with no commit since 2021-09-13
+
+    Authors who are no longer active:
+    Lines   Share  Files  Author
+        3   37.5%      2  Bo Birch
+
+    Folders at risk, where one departure would leave most lines with no active author:
+    At stake  Lines  Bus factor  Inactive  Folder  Top active author
+           5      5           1     20.0%  src     Ada Alder
+           2      2           1    100.0%  docs    (nobody)
 
     Folders that one author holds alone:
     Lines   Share  Files  Authors  Folder  Top author
@@ -58,7 +72,11 @@ fn groups_by_folder_and_year() {
     assert!(rows("--by folder -- src").ends_with(" src/io,1,1,1,Ada Alder,1 "));
 
     let summary = report(&repo, "--by year --top 1 --sole-owner 80");
-    assert!(summary.contains("2020    Ada Alder (100%)\n... and 2 more"), "{summary}");
+    assert!(
+        summary.contains("2020  Ada Alder (100%)           1      0.0%\n... and 2 more"),
+        "{summary}"
+    );
+    assert!(summary.contains("Folders of which one author wrote at least 80%:"), "{summary}");
     assert!(summary.ends_with("src     Ada Alder (80%)\n... and 1 more\n"), "{summary}");
     // Only part of the top was counted, so nobody can be said to hold it.
     assert!(report(&repo, "-- docs").ends_with("docs/deep  Bo Birch (100%)\n"));
@@ -136,4 +154,8 @@ fn a_flag_that_would_do_nothing_is_refused() {
     let repo = project();
     repo.textmerge(&["blame-tree", "--format=jsonl", "--by=year"]).assert_fails(129, "--by needs");
     repo.textmerge(&["blame-tree", "--depth=2"]).assert_fails(129, "--depth needs");
+    repo.textmerge(&["blame-tree", "--authors"]).assert_fails(129, "--authors needs");
+    let jsonl = |flag| repo.textmerge(&["blame-tree", "--format=jsonl", flag]);
+    jsonl("--co-authors").assert_fails(129, "need --authors");
+    jsonl("--active-since=2020-01-01").assert_fails(129, "--active-since needs");
 }

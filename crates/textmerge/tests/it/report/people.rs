@@ -1,0 +1,174 @@
+//! Who is left out, who is gone, who should review, and what a report warns of.
+
+use serde_json::{Value, json};
+
+use super::{YEAR, report};
+use crate::support::{Commit, Repo};
+
+const ADA: &str = "Ada <ada@example.com>";
+const BO: &str = "Bo <7+bo@users.noreply.github.com>";
+const GONE: &str = "Gus Gone <gus@example.com>";
+const BOT: &str = "tidy[bot] <1+tidy[bot]@users.noreply.github.com>";
+
+/// Each step is an author, the years since the first, and a new file with its count of lines.
+fn history(steps: &[(&str, i64, &str, usize)]) -> Repo {
+    let commits = steps.iter().enumerate().map(|(n, &(author, years, ..))| {
+        let parent = n.checked_sub(1).map_or(String::new(), |n| format!("c{n}"));
+        let commit =
+            Commit::new(&format!("c{n}"), &parent).author(author).at(years * YEAR + n as i64);
+        let file = |commit: Commit, &(_, _, path, lines): &(_, _, &str, usize)| {
+            commit.file(path, format!("{path}\n").repeat(lines))
+        };
+        steps[..=n].iter().fold(commit, file)
+    });
+    let mut repo = Repo::new();
+    repo.import(commits).checkout(&format!("c{}", steps.len() - 1));
+    repo
+}
+
+fn team() -> Repo {
+    history(&[
+        (GONE, 0, "old/a", 60),
+        ("Ada <ada@old.example.com>", 0, "src/a", 40),
+        (BO, 3, "user docs/a", 20),
+        (BO, 3, "app/[id]/a", 5),
+        (ADA, 3, "app/a", 30),
+        (BOT, 3, "lock/a", 45),
+    ])
+}
+
+#[test]
+fn what_is_left_out_is_said_in_every_format() {
+    let repo = team();
+    let note = "left out 105 lines (52.5%) by Gus Gone (60), tidy[bot] (45)";
+    for format in ["summary", "html", "codeowners", "csv", "jsonl --authors"] {
+        for flags in ["--exclude-bots", "--exclude-author=tidy[bot]"] {
+            let line = format!("blame-tree --format {format} {flags} --exclude-author=^GUS@|zzz");
+            let output = repo.textmerge(&line.split(' ').collect::<Vec<_>>());
+            output.assert_fails(0, note);
+            let text = output.success();
+            assert_eq!(
+                text.contains(note),
+                !["csv", "jsonl --authors"].contains(&format),
+                "{text}"
+            );
+            assert!(!text.replace(note, "").contains("Gus"), "{text}");
+        }
+    }
+    assert!(report(&repo, "").contains("bots are counted, with 45 lines (22.5%) by tidy[bot]"));
+    assert!(report(&repo, "--exclude-author=Guss").contains("'Guss' matches no author"));
+    repo.textmerge(&["blame-tree", "--exclude-author=*a"]).assert_fails(128, "bad author pattern");
+}
+
+#[test]
+fn a_commit_that_left_no_line_keeps_its_author_active() {
+    let mut repo = history(&[(GONE, 0, "a", 3), (GONE, 3, "empty", 0), (ADA, 3, "b", 1)]);
+    assert!(report(&repo, "-- a").contains("Inactive: 0.0% of the lines"));
+    // Nor does a wrong clock hide that commit.
+    let same = |name, parent| Commit::new(name, parent).author(ADA).file("a", "a\n".repeat(3));
+    repo.import([same("slow", "c2").at(-YEAR), same("tip", "slow").at(3 * YEAR)]);
+    assert!(report(&repo, "tip").contains("Inactive: 0.0% of the lines"));
+    let csv = report(&repo, "--format=csv --by=author --active-since=2023-01-01 c2");
+    assert_eq!(csv, "\u{feff}author,lines,files,active\r\nGus Gone,3,1,true\r\nAda,1,1,true\r\n");
+    assert!(report(&repo, "--active-since=2023-09-14 c2").contains("Inactive: 100.0%"));
+    assert!(report(&repo, "--active-since=2023-09-13 c2").contains("Inactive: 0.0%"));
+}
+
+#[test]
+fn a_date_that_cannot_be_read_is_refused() {
+    let since = |date| team().textmerge(&["blame-tree", "--active-since", date]);
+    since("lately").assert_fails(129, "give a past date");
+    since("2024-02-31").assert_fails(129, "no such day");
+    assert!(since("40.years").success().contains("Inactive: 0.0%"));
+}
+
+#[test]
+fn pictures_and_one_huge_file_do_not_lead_the_folders_at_risk() {
+    let repo = history(&[
+        (GONE, 0, "img/a.SVG", 9000),
+        (GONE, 0, "data/a.json", 5000),
+        (GONE, 0, "core/a", 700),
+        (GONE, 0, "core/b", 700),
+        (ADA, 3, "shared/a", 2000),
+        (BO, 3, "shared/b", 2000),
+    ]);
+    let summary = report(&repo, "");
+    let folders = |heading: &str| -> Vec<_> {
+        let rows = summary.split_once(heading).unwrap().1.lines().skip(2);
+        rows.map_while(|row| row.split_whitespace().nth(4)).collect()
+    };
+    assert_eq!(folders("Folders at risk"), ["core", "data"]);
+    assert_eq!(folders("holds alone"), ["core", "data", "img"]);
+}
+
+#[test]
+fn codeowners_names_active_people_by_their_latest_address() {
+    let repo = team();
+    insta::assert_snapshot!(report(&repo, "--format=codeowners"), @r"
+    # A draft, from who wrote the lines. Every owner is active since 2022-09-13.
+    # Check that each has write access. The last rule that matches counts.
+    # note: bots are counted, with 45 lines (22.5%) by tidy[bot] (45)
+    # No pattern can name the folder app/[id]
+
+    # Ada (35%), Bo (12%)
+    * ada@example.com @bo
+
+    # Ada (85%)
+    /app/ ada@example.com
+
+    # Ada (100%)
+    /src/ ada@example.com
+
+    # Bo (100%)
+    /user\ docs/ @bo
+    ");
+    let rules = |flags: &str| -> Vec<String> {
+        let text = report(&repo, &format!("--format=codeowners {flags}"));
+        text.lines().filter(|line| line.starts_with(['*', '/'])).map(str::to_owned).collect()
+    };
+    assert_eq!(rules("--top=2"), ["* ada@example.com @bo", "/src/ ada@example.com"]);
+    assert_eq!(rules("-- src"), ["/src/ ada@example.com"]);
+    let nobody = repo.textmerge(&["blame-tree", "--format=codeowners", "--", "old", "lock"]);
+    nobody.assert_fails(128, "needs an author who is active since 2022-09-13");
+    assert_eq!(nobody.stdout, "");
+}
+
+#[test]
+fn rows_with_authors_are_still_a_checkpoint() {
+    let repo = team();
+    let rows = report(&repo, "--format=jsonl --authors -- src");
+    let mut row: Value = serde_json::from_str(&rows).unwrap();
+    let authors =
+        json!([{"name": "Ada", "email": "ada@old.example.com", "year": 2020, "lines": 40}]);
+    assert_eq!(row.as_object_mut().unwrap().remove("authors"), Some(authors));
+    assert_eq!(format!("{row}\n"), report(&repo, "--format=jsonl -- src"));
+    repo.write("rows", rows);
+    assert_eq!(repo.textmerge(&["blame-tree", "--checkpoint=rows", "--", "src"]).stderr, "");
+}
+
+#[test]
+fn every_format_warns_of_a_shallow_history() {
+    let repo = history(&[(ADA, 0, "a", 1), (BO, 0, "b", 1)]);
+    repo.git(&["clone", "-q", "--no-local", "--depth=1", ".", "shallow"]);
+    let warning = "warning: the history is shallow";
+    for format in ["summary", "html", "codeowners", "csv", "jsonl"] {
+        let output = repo.textmerge(&["-C", "shallow", "blame-tree", "--format", format]);
+        output.assert_fails(0, warning);
+        assert_eq!(output.success().contains(warning), !["csv", "jsonl"].contains(&format));
+        assert_eq!(repo.textmerge(&["blame-tree", "--format", format]).stderr, "");
+    }
+}
+
+#[test]
+fn a_list_of_revisions_to_ignore_is_mentioned_until_it_is_used() {
+    const FILE: &str = ".git-blame-ignore-revs";
+    let mut repo = history(&[(ADA, 0, "a", 1), (BO, 0, "b", 1)]);
+    let list = format!("\u{feff}{} # black\r\n# {}\r\n", repo.id("c1"), repo.id("c0"));
+    repo.commit("listed", "c1", &[(FILE, &list)]).checkout("listed");
+    let is_mentioned = |flags: &str| report(&repo, flags).contains("is not in use");
+    assert!(is_mentioned("") && is_mentioned("--ignore-rev=c0"));
+    assert!(!is_mentioned(&format!("--ignore-revs-file={FILE}")));
+    repo.textmerge(&["-C", ".git", "blame-tree"]).assert_fails(0, "is not in use");
+    repo.config("blame.ignoreRevsFile", FILE);
+    assert!(!is_mentioned(""));
+}
