@@ -165,6 +165,13 @@ pub trait History {
         Ok(None)
     }
 
+    /// A shortcut for [`log`](crate::log()): the [`time`](Self::time) of `commit`, raised if need be
+    /// to one more than that number of any parent. Where it is `None`, all ancestors are visited
+    /// to work it out.
+    fn generation(&mut self, commit: &Self::Commit) -> Result<Option<u64>, Self::Error> {
+        Ok(None)
+    }
+
     /// Whether the walk stops at `commit`, and gives it every line that gets there.
     fn is_boundary(&mut self, commit: &Self::Commit) -> Result<bool, Self::Error> {
         Ok(false)

@@ -90,6 +90,23 @@ impl<C, P> Hunk<C, P> {
         self.start.index()..self.start.index().saturating_add(self.lines)
     }
 
+    /// The part of the hunk that lies in `lines` of the blamed file, if any does.
+    pub fn clipped(&self, lines: Range<u32>) -> Option<Self>
+    where
+        Self: Clone,
+    {
+        let own = self.range();
+        let (start, end) = (own.start.max(lines.start), own.end.min(lines.end));
+        (start < end).then(|| Self {
+            start: LineNumber::from_index(start),
+            lines: end - start,
+            orig_start: LineNumber::from_index(
+                self.orig_start.index().saturating_add(start - own.start),
+            ),
+            ..self.clone()
+        })
+    }
+
     /// The same hunk, with other names for its commits.
     pub fn map_commits<D>(self, mut rename: impl FnMut(C) -> D) -> Hunk<D, P> {
         Hunk {

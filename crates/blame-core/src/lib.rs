@@ -1,6 +1,7 @@
 #![cfg_attr(feature = "text", doc = include_str!("../README.md"))]
 #![cfg_attr(not(feature = "text"), doc = "Who wrote each line, over any [`History`].")]
 
+mod carry;
 mod changes;
 #[cfg(feature = "text")]
 pub mod diff;
@@ -13,17 +14,21 @@ mod hunk;
 pub mod index;
 #[cfg(feature = "text")]
 mod layout;
+mod log;
 mod many;
 mod options;
+mod ranges;
 mod single;
 mod step;
 #[cfg(feature = "text")]
 pub mod text;
 mod walk;
 
+pub use carry::carry;
 pub use error::BlameError;
 pub use history::{Change, File, FileOf, History, HunkOf, LinePair, ReportChange, Sources};
 pub use hunk::{Hunk, LineNumber, coalesce};
+pub use log::{LogEntry, log};
 pub use many::SharedWalk;
 pub use options::{CopyScope, Options};
 pub use single::{blame, blame_lines};

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use crate::walk::Walk;
-use crate::{BlameError, File, FileOf, History, HunkOf, Options};
+use crate::{BlameError, File, FileOf, History, HunkOf, Options, ranges};
 
 /// The origin of every line that `path` has in `commit`, in file order.
 ///
@@ -42,22 +42,6 @@ pub fn blame_lines<H: History + ?Sized>(
     options: &Options,
     sink: impl FnMut(HunkOf<H>) -> ControlFlow<()>,
 ) -> Result<(), BlameError<H::Error>> {
-    let count = history.line_count(file)?;
-    let mut ranges: Vec<Range<u32>> = lines.into_iter().collect();
-    for &Range { start, end } in &ranges {
-        if start > end {
-            return Err(BlameError::ReversedRange { start, end });
-        } else if end > count {
-            return Err(BlameError::PastTheEnd { end, lines: count });
-        }
-    }
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|next, range| {
-        let touches = next.start <= range.end;
-        if touches {
-            range.end = range.end.max(next.end);
-        }
-        touches
-    });
+    let ranges = ranges::checked(lines, history.line_count(file)?)?;
     Walk::new(history, file, options).run(ranges, sink)
 }

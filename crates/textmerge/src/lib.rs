@@ -26,7 +26,8 @@
 //!
 //! # Features
 //!
-//! `git` adds the module `git`, on gix. `cli`, the default, adds the command too. A library should
+//! `git` adds the module `git`, on gix. `lsp` adds the language server, and `cli`, the default,
+//! the command too. A library should
 //! turn default features off, and ask for `git` if it needs it.
 //!
 //! # Conventions
@@ -47,8 +48,11 @@ pub mod formats;
 pub mod git;
 pub mod graph_file;
 mod io;
+#[cfg(feature = "lsp")]
+pub mod lsp;
 pub mod merge;
 pub mod report;
 
 pub use io::atomic::write_atomically;
 pub use io::read::read_limited;
+pub use io::terminal::printable;

@@ -192,6 +192,11 @@ impl<H: Indexable> History for Indexed<H> {
     }
 
     #[inline]
+    fn generation(&mut self, commit: &H::Commit) -> Result<Option<u64>, H::Error> {
+        self.history.generation(commit)
+    }
+
+    #[inline]
     fn is_boundary(&mut self, commit: &H::Commit) -> Result<bool, H::Error> {
         self.history.is_boundary(commit)
     }

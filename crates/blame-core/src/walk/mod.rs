@@ -14,8 +14,9 @@ use std::ops::{ControlFlow, Range};
 
 pub use known::Earlier;
 pub(crate) use known::Recall;
+pub(crate) use run::is_diff;
 #[cfg(feature = "index")]
-pub(crate) use run::{is_diff, sort, sources, take_unchanged};
+pub(crate) use run::{sort, sources, take_unchanged};
 
 use self::copies::Found;
 use self::joined::Joined;

@@ -19,10 +19,14 @@ mod posix;
 mod repo;
 mod store;
 mod track;
+mod wrapper;
 
 pub use blame::date::{DateFormat, parse_date, unknown_zone};
+pub use blame::live::LiveBlame;
+pub use blame::log::LineChange;
 pub use blame::output::{BlameFormat, BlameStyle, BlameWriter};
 pub use blame::ownership::OwnershipCounter;
+pub use blame::review::{CorrectedCommit, DiffBlame, Reviewer};
 pub use blame::{
     BlameHunk, BlameOptions, BlameStart, BlameWork, Checkpoint, CheckpointUse, Distrust, FileBlame,
     IndexSummary, Indexer, PreparedBlame, TreeBlame, TreeItem, Uncommitted,
@@ -36,4 +40,6 @@ pub use repo::content::Contents;
 pub use repo::details::{CommitDetails, CommitReader, Signature, Trailer};
 pub use repo::open::OpenOptions;
 pub use repo::revision_range::RevisionRange;
+pub use repo::watch::Watch;
 pub use track::{Tracked, Tracker};
+pub use wrapper::GitWrapper;

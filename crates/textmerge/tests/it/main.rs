@@ -6,6 +6,7 @@ mod document;
 #[cfg(target_os = "linux")]
 mod faults;
 mod help;
+mod lsp;
 mod merge;
 mod merge_base;
 mod merge_command;

@@ -85,6 +85,12 @@ impl Globals {
         Ok(self.options()?.open()?)
     }
 
+    /// `paths` as pathspecs, with their wildcards off if `--literal-pathspecs` was given.
+    pub(crate) fn pathspecs(&self, paths: &[OsString]) -> Vec<Vec<u8>> {
+        let magic = if self.literal_pathspecs { &b":(literal)"[..] } else { b"" };
+        paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()).collect()
+    }
+
     /// The settings, for a command that also works outside a repository.
     pub(crate) fn config(&self) -> Result<Config, Failure> {
         Ok(self.options()?.load_config()?)

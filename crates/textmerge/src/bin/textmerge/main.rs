@@ -1,12 +1,16 @@
 //! The `textmerge` command. Each subcommand has a module with its `Args` and its `run`.
 
 mod annotations;
+mod as_git;
 mod blame;
+mod blame_diff;
 mod blame_tree;
 mod failure;
 mod globals;
 mod grammar;
+mod history;
 mod index;
+mod lsp;
 mod manual;
 mod merge;
 mod merge_base;
@@ -19,6 +23,7 @@ mod shift;
 mod threads;
 mod track;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -49,12 +54,15 @@ enum Command {
     Blame(Box<blame::Args>),
     BlameTree(Box<blame_tree::Args>),
     Index(Box<index::Args>),
+    BlameDiff(Box<blame_diff::Args>),
+    History(history::Args),
     MergeFile(merge_file::Args),
     Merge(merge::Args),
     MergeBase(merge_base::Args),
     MergeDriver(merge::driver::Args),
     Shift(shift::Args),
     Track(track::Args),
+    Lsp(lsp::Args),
     Setup(setup::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -65,7 +73,11 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     // These use no pool, and are over in the time that a large one takes to start.
     if !matches!(
         command,
-        Command::Blame(_) | Command::MergeBase(_) | Command::MergeFile(_) | Command::MergeDriver(_)
+        Command::Blame(_)
+            | Command::History(_)
+            | Command::MergeBase(_)
+            | Command::MergeFile(_)
+            | Command::MergeDriver(_)
     ) {
         threads::start_pool();
     }
@@ -79,6 +91,9 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
         Command::MergeDriver(args) => merge::driver::run(&globals, &args),
         Command::Shift(args) => shift::run(&args),
         Command::Track(args) => track::run(&globals, &args),
+        Command::BlameDiff(args) => blame_diff::run(&globals, &args),
+        Command::History(args) => history::run(&globals, &args),
+        Command::Lsp(_) => lsp::run(),
         Command::Setup(args) => setup::run(&globals, &args),
         Command::Completions(args) => manual::completions(Cli::command(), &args),
         Command::Man(args) => manual::man(Cli::command(), &args),
@@ -99,21 +114,28 @@ fn survive_size_limit() {
     );
 }
 
+fn parse(args: Vec<OsString>) -> Result<Result<Cli, clap::Error>, Failure> {
+    let cli = Cli::command();
+    let args = grammar::normalize(&cli, args)?;
+    Ok(cli.try_get_matches_from(args).and_then(|mut found| Cli::from_arg_matches_mut(&mut found)))
+}
+
 fn main() -> ExitCode {
     survive_size_limit();
-    let cli = Cli::command();
-    let args = match grammar::normalize(&cli, std::env::args_os().collect()) {
-        Ok(args) => args,
-        Err(failure) => return failure.report(),
-    };
-    match cli.try_get_matches_from(args).and_then(|mut found| Cli::from_arg_matches_mut(&mut found))
-    {
-        Ok(cli) => run(cli).unwrap_or_else(Failure::report),
-        Err(error) if error.use_stderr() => {
+    let args: Vec<_> = std::env::args_os().collect();
+    if as_git::is_asked(&args) {
+        let cli = args.iter().any(|arg| arg == "blame").then(|| parse(args.clone()).ok()?.ok());
+        let blame = cli.flatten().filter(|cli| matches!(cli.command, Command::Blame(_)));
+        return as_git::run(&args, blame.map(|cli| || run(cli))).unwrap_or_else(Failure::report);
+    }
+    match parse(args) {
+        Ok(Ok(cli)) => run(cli).unwrap_or_else(Failure::report),
+        Err(failure) => failure.report(),
+        Ok(Err(error)) if error.use_stderr() => {
             messages::say(error.to_string().trim_end());
             ExitCode::from(Failure::USAGE)
         }
-        Err(help) => match help.print() {
+        Ok(Err(help)) => match help.print() {
             // Help that nobody reads to its end is no failure.
             Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Failure::from(cause).report(),
             _ => ExitCode::SUCCESS,

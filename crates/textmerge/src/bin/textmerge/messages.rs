@@ -6,15 +6,7 @@ use std::io::{self, Write};
 /// Prints `message` and a line end. Paths, names and settings come from other people's
 /// repositories, so whatever would steer a terminal is spelled out, as in `\u{1b}`.
 pub(crate) fn say(message: impl Display) {
-    let mut line = String::new();
-    for c in message.to_string().chars().chain(['\n']) {
-        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders_text || c.is_control() && !matches!(c, '\n' | '\t') {
-            line.extend(c.escape_default());
-        } else {
-            line.push(c);
-        }
-    }
+    let line = textmerge::printable(&format!("{message}\n"));
     // A closed standard error is no reason to leave the work undone.
     let _ = io::stderr().write_all(line.as_bytes());
 }

@@ -7,11 +7,12 @@ use blame_core::BlameError;
 
 use super::context::{Context, content};
 use super::history::{GitHistory, Known, count_lines, walk_error};
+use super::index::IndexedHistory;
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
 use crate::diff::MAX_TEXT_LEN;
 use crate::git::repo::content::Textconv;
-use crate::git::store::{Bytes, Reader};
+use crate::git::store::{Bytes, Commits, Reader};
 use crate::git::{Error, ObjectId, Repository};
 
 impl Repository {
@@ -147,7 +148,7 @@ fn committed(
 /// Ranges of lines hold indexes from 0. They may come in any order, and overlap.
 pub struct PreparedBlame<'r> {
     pub(in crate::git) repository: &'r Repository,
-    options: BlameOptions,
+    pub(super) options: BlameOptions,
     commit: ObjectId,
     /// The parents of uncommitted text.
     parents: Vec<ObjectId>,
@@ -280,6 +281,27 @@ impl PreparedBlame<'_> {
         history.work.blobs += u64::from(!self.commit.is_null() && history.work.diffs > 0);
         *self.work.lock().unwrap_or_else(PoisonError::into_inner) = history.work;
         outcome
+    }
+}
+
+impl PreparedBlame<'_> {
+    /// Calls `work` with the history behind this file, and with the file as that names it. It is
+    /// called again if the index or the commit-graph turns out to be damaged.
+    pub(super) fn with_history<T>(
+        &self,
+        mut work: impl FnMut(&mut IndexedHistory<'_>, &File, &Commits) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.repository.read_history(&self.options, |mut reader| {
+            let commits = reader.commits().clone();
+            let commit = commits.index(self.commit);
+            let file = File { commit, path: self.path.clone(), version: self.version };
+            let scope = Scope::new(&mut reader, &self.options, self.commit, &self.parents)?;
+            let context = Context::new(self.repository, &self.options, scope);
+            let mut history = GitHistory::new(&context, reader, Some(&self.repository.memo));
+            history.begin(&file, Known::Text(self.text.clone()));
+            let outcome = work(&mut history.indexed(), &file, &commits);
+            commits.check_index().and(outcome)
+        })
     }
 }
 

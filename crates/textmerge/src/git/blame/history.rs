@@ -195,6 +195,12 @@ impl History for GitHistory<'_> {
         Ok(if self.context.scope.is_reverse() { -time } else { time })
     }
 
+    #[inline]
+    fn generation(&mut self, commit: &CommitIndex) -> Result<Option<u64>, Error> {
+        let is_recorded = self.context.options.grafts.is_empty();
+        Ok(self.reader.commits().corrected_date(*commit).filter(|_| is_recorded))
+    }
+
     fn version(
         &mut self,
         commit: &CommitIndex,

@@ -141,6 +141,13 @@ impl BlameOptions {
         self
     }
 
+    /// Forgets the commits that were [ignored](Self::ignore_revision).
+    #[cfg(feature = "lsp")]
+    pub(crate) fn ignore_no_revisions(mut self) -> Self {
+        self.ignored.clear();
+        self
+    }
+
     /// Lets a line keep its origin when only its layout changed: `--ignore-format`.
     pub fn ignore_format(mut self, yes: bool) -> Self {
         self.ignore_format = yes;

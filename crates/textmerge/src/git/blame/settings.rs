@@ -5,7 +5,8 @@ use crate::git::store::parse_grafts;
 use crate::git::{Config, Error};
 
 impl BlameOptions {
-    /// The options that `blame.showRoot`, `diff.algorithm` and `diff.indentHeuristic` ask for.
+    /// The options that `blame.showRoot`, `blame.ignoreFormat`, `diff.algorithm` and
+    /// `diff.indentHeuristic` ask for.
     ///
     /// For `blame.ignoreRevsFile`, see
     /// [`configured_ignore_revs_files`](crate::git::Repository::configured_ignore_revs_files).
@@ -17,6 +18,7 @@ impl BlameOptions {
         Ok(Self::default()
             .algorithm(config.diff_algorithm()?.unwrap_or_default())
             .indent_heuristic(config.boolean("diff.indentHeuristic")?.unwrap_or(true))
+            .ignore_format(config.boolean("blame.ignoreFormat")?.unwrap_or(false))
             .show_root(config.boolean("blame.showRoot")?.unwrap_or(false)))
     }
 

@@ -4,6 +4,7 @@ mod blob;
 pub(super) mod config;
 pub(super) mod content;
 pub(super) mod details;
+mod forge;
 mod format;
 mod objects;
 pub(super) mod open;
@@ -14,6 +15,7 @@ pub(super) mod revision_range;
 mod safety;
 mod search;
 pub(super) mod warnings;
+pub(super) mod watch;
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};

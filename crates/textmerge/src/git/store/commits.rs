@@ -121,6 +121,16 @@ impl Commits {
         self.graph.generation(commit.0).filter(|_| self.stored.is_none())
     }
 
+    /// The commit-graph's corrected date, with or without an index.
+    #[inline]
+    pub(crate) fn corrected_date(&self, commit: CommitIndex) -> Option<u64> {
+        let position = match self.number_in_index(commit) {
+            Some(_) => self.graph.find(self.id(commit).as_bytes())?,
+            None => commit.0,
+        };
+        self.graph.generation(position).filter(|_| self.graph.has_corrected_dates)
+    }
+
     /// How many commits the commit-graph has.
     pub(crate) fn graph_len(&self) -> u32 {
         self.graph.len()

@@ -11,7 +11,7 @@ pub(super) struct CommitGraph {
     /// Oldest first, each with the position of its first commit.
     layers: Vec<(u32, GraphFile)>,
     /// Whether every layer has corrected dates. They cannot be compared with levels.
-    has_corrected_dates: bool,
+    pub(super) has_corrected_dates: bool,
 }
 
 impl CommitGraph {

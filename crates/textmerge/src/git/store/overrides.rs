@@ -34,6 +34,11 @@ impl Overrides {
         self.replacements.is_empty() && self.grafts.is_empty()
     }
 
+    /// Whether `commit` is given no parents, as where a shallow clone ends.
+    pub(crate) fn is_cut(&self, commit: ObjectId) -> bool {
+        self.grafts.get(&commit).is_some_and(Vec::is_empty)
+    }
+
     /// The object that is read in place of `id`. Git follows a chain of at most five.
     pub(super) fn replacement(&self, id: ObjectId) -> ObjectId {
         let chain = std::iter::successors(Some(id), |id| self.replacements.get(id).copied());

@@ -15,6 +15,8 @@ mod people;
 mod programs;
 #[cfg(unix)]
 mod settings;
+#[cfg(unix)]
+mod wrapper;
 
 use crate::support::{Repo, lines};
 

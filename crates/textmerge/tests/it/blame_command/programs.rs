@@ -1,10 +1,10 @@
-//! Programs that the settings name, and a client that calls us for git.
+//! Programs that the settings name.
 
 use std::fs;
 use std::process::Command;
 
 use super::{agree_in_every_format, agree_on_each, growing, origins};
-use crate::support::{Repo, git_command, run};
+use crate::support::{Repo, run};
 
 fn with_attributes(attributes: &str) -> Repo {
     let mut repo = Repo::new();
@@ -80,26 +80,4 @@ fn a_terminal_gets_the_pager() {
     for arguments in ["--no-pager blame", "-c pager.blame=false blame", "blame --incremental"] {
         assert!(!is_paged(arguments), "{arguments}");
     }
-}
-
-#[test]
-fn the_manuals_wrapper_sends_blame_to_us_and_the_rest_to_git() {
-    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/blame.md");
-    let manual = fs::read_to_string(manual).unwrap();
-    let script = &manual[manual.find("#!/bin/sh").unwrap()..];
-    let repo = growing();
-    let git = git_command(repo.path()).get_program().to_str().unwrap().to_owned();
-    let script = script[..script.find("```").unwrap()]
-        .replace("/usr/bin/git", "\"$REAL_GIT\"")
-        .replace("textmerge", "\"$OURS\"");
-    let programs = [("REAL_GIT", &*git), ("OURS", env!("CARGO_BIN_EXE_textmerge"))];
-    let wrapper = repo.write("wrapper", script).path().join("wrapper");
-
-    let through =
-        |args: &[&str]| run(Command::new("sh").envs(programs).arg(&wrapper).args(args)).success();
-    let top = repo.path().to_str().unwrap();
-    let blame =
-        through(&["-C", top, "-c", "a.b=blame", "--no-pager", "blame", "--ignore-format", "f"]);
-    assert_eq!(blame.lines().count(), 7);
-    assert_eq!(through(&["-C", top, "rev-list", "--count", "HEAD", "--", "blame"]), "0\n");
 }

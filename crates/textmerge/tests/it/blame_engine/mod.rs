@@ -3,9 +3,12 @@
 mod checkpoints;
 mod damage;
 mod generated;
+mod history;
 mod index;
 mod library;
+mod live;
 mod renames;
+mod review;
 mod texts;
 mod tree;
 

@@ -10,6 +10,8 @@ use std::mem::ManuallyDrop;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, slice};
 
 use bstr::ByteSlice;
@@ -22,8 +24,12 @@ use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 use crate::pager;
 use display::Display;
-pub(crate) use options::Options;
+pub(crate) use options::{Options, backward};
 use progress::Progress;
+
+/// What `--contents -` read, and whether output has begun: for handing a failed blame on to git.
+pub(crate) static INPUT: OnceLock<Vec<u8>> = OnceLock::new();
+pub(crate) static HAS_WRITTEN: AtomicBool = AtomicBool::new(false);
 
 const USAGE: &str = "textmerge blame [OPTIONS] [REV]... [--] FILE";
 
@@ -84,7 +90,9 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let hunks =
         if shows_progress { collect_visibly(&blame, lines)? } else { blame.hunks(lines)? };
     pager::paged("blame", globals, repository.config(), |out| {
-        blame.writer(&style)?.write(&hunks, out)?;
+        let mut writer = blame.writer(&style)?;
+        HAS_WRITTEN.store(true, Ordering::Relaxed);
+        writer.write(&hunks, out)?;
         if args.display.show_stats {
             let work = blame.work();
             writeln!(out, "num read blob: {}\nnum get patch: {}", work.blobs, work.diffs)?;
@@ -146,9 +154,7 @@ impl Args {
             Ok(repository.read_uncommitted(&path, contents, base()?, &options)?.into())
         };
         let from = match (&self.contents, &start) {
-            (Some(file), _) if file.as_os_str() == "-" => {
-                read(Contents::Bytes(&standard_input()?))?
-            }
+            (Some(file), _) if file.as_os_str() == "-" => read(Contents::Bytes(standard_input()?))?,
             (Some(file), _) => read(Contents::File(file))?,
             (None, None) => read(Contents::WorkTree)?,
             (None, Some((_, commit))) => BlameStart::from(*commit),
@@ -170,15 +176,17 @@ pub(crate) fn head(repository: &Repository) -> Result<ObjectId, Failure> {
     })
 }
 
-fn standard_input() -> Result<Vec<u8>, Failure> {
-    textmerge::read_limited("-", textmerge::merge::MAX_TEXT_LEN as u64)
-        .map_err(|error| Failure::fatal(format_args!("failed to read from stdin: {error}")))
+fn standard_input() -> Result<&'static [u8], Failure> {
+    let text = textmerge::read_limited("-", textmerge::merge::MAX_TEXT_LEN as u64)
+        .map_err(|error| Failure::fatal(format_args!("failed to read from stdin: {error}")))?;
+    Ok(INPUT.get_or_init(|| text))
 }
 
 fn stream(blame: &PreparedBlame, lines: Vec<Range<u32>>, style: &BlameStyle) -> Result<(), Error> {
     let (mut writer, mut out) = (blame.writer(style)?, io::stdout().lock());
     let mut written = Ok(());
     blame.stream(lines, |hunk| {
+        HAS_WRITTEN.store(true, Ordering::Relaxed);
         written = writer.write(&[hunk], &mut out);
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;

@@ -24,6 +24,9 @@ pub(crate) struct Options {
     #[arg(long)]
     ignore_format: bool,
 
+    #[arg(long, hide = true)]
+    no_ignore_format: bool,
+
     /// Give the lines that REV changed to similar older lines
     #[arg(long, value_name = "REV")]
     ignore_rev: Vec<OsString>,
@@ -175,6 +178,9 @@ impl Options {
         if self.indent_heuristic || self.no_indent_heuristic {
             options = options.indent_heuristic(self.indent_heuristic);
         }
+        if self.ignore_format || self.no_ignore_format {
+            options = options.ignore_format(self.ignore_format);
+        }
         if !self.moves.is_empty() {
             options = options.moves(score(&self.moves).unwrap_or(BlameOptions::MOVE_SCORE));
         }
@@ -190,7 +196,6 @@ impl Options {
         }
         options
             .ignore_whitespace(self.ignore_whitespace)
-            .ignore_format(self.ignore_format)
             .textconv(self.textconv || !self.no_textconv)
     }
 
@@ -254,7 +259,7 @@ impl History {
     }
 }
 
-fn backward(options: BlameOptions, mut range: RevisionRange) -> Result<Plan, Failure> {
+pub(crate) fn backward(options: BlameOptions, mut range: RevisionRange) -> Result<Plan, Failure> {
     if let [(first, _), (second, _), ..] = &range.included[..] {
         let message = format_args!("More than one commit to dig from {second} and {first}?");
         return Err(Failure::fatal(message));

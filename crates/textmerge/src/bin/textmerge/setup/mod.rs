@@ -1,5 +1,6 @@
 //! `textmerge setup`: make git use textmerge. Each way of doing so has a module.
 
+mod git_wrapper;
 mod merge_driver;
 mod program;
 
@@ -10,7 +11,8 @@ const EXAMPLES: &str = "\
 Examples:
   textmerge setup merge-driver
   textmerge setup merge-driver --global --resolve=all
-  textmerge setup merge-driver --undo";
+  textmerge setup merge-driver --undo
+  textmerge setup git-wrapper ~/.local/share/textmerge/bin";
 
 /// Make git use textmerge
 #[derive(Debug, clap::Args)]
@@ -23,10 +25,12 @@ pub(crate) struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum What {
     MergeDriver(merge_driver::Args),
+    GitWrapper(git_wrapper::Args),
 }
 
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     match &args.what {
+        What::GitWrapper(args) => git_wrapper::run(args),
         What::MergeDriver(args) => merge_driver::run(globals, args),
     }
 }

@@ -71,6 +71,10 @@ impl FromStr for DateFormat {
 }
 
 impl DateFormat {
+    pub(crate) const SHORT: Self = Self { style: Style::Short, local: false };
+    #[cfg(feature = "lsp")]
+    pub(crate) const RELATIVE: Self = Self { style: Style::Relative, local: false };
+
     /// Prints a moment, given in seconds since 1970, as it was in `zone`. The zone is in git's
     /// notation, hours times 100 plus minutes: -330 is three and a half hours west.
     pub fn format(&self, seconds: i64, zone: i32) -> String {

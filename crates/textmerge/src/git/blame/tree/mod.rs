@@ -16,6 +16,7 @@ use std::thread;
 
 pub use checkpoint::{Checkpoint, CheckpointUse, Distrust};
 pub use record::FileBlame;
+pub(super) use record::serialize_path;
 
 use self::checkpoint::Rows;
 use self::worker::Job;

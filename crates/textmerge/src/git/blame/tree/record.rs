@@ -124,7 +124,7 @@ fn digest(facts: &[String]) -> Result<Arc<str>, Error> {
 }
 
 /// Writes a path as text, and if that loses bytes, in hexadecimal too.
-fn serialize_path<S: SerializeStruct>(
+pub(in crate::git::blame) fn serialize_path<S: SerializeStruct>(
     row: &mut S,
     [name, hex_name]: [&'static str; 2],
     path: &[u8],

@@ -17,6 +17,35 @@ impl TreeBlame<'_> {
     /// [`Error::UnmatchedPathspec`] if one matches nothing, and others if one is malformed or leads
     /// out of the repository.
     pub fn select(&mut self, pathspecs: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<(), Error> {
+        let (kept, unmatched) = self.selection(pathspecs)?;
+        if let Some(pathspec) = unmatched.into_iter().next() {
+            return Err(Error::UnmatchedPathspec { pathspec, commit: self.commit });
+        }
+        self.keep(kept);
+        Ok(())
+    }
+
+    /// As [`select`](Self::select), but returns the pathspecs that match nothing.
+    pub(in crate::git::blame) fn select_matching(
+        &mut self,
+        pathspecs: impl IntoIterator<Item: AsRef<[u8]>>,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        let (kept, unmatched) = self.selection(pathspecs)?;
+        self.keep(kept);
+        Ok(unmatched)
+    }
+
+    fn keep(&mut self, marks: Vec<bool>) {
+        let mut marks = marks.into_iter();
+        self.retain(|_| marks.next() == Some(true));
+    }
+
+    /// Whether each file is selected, and the pathspecs that match none.
+    fn selection(
+        &self,
+        pathspecs: impl IntoIterator<Item: AsRef<[u8]>>,
+    ) -> Result<(Vec<bool>, Vec<Vec<u8>>), Error> {
+        let mut unmatched = Vec::new();
         let mut by_path: Vec<usize> = (0..self.files.len()).collect();
         by_path.sort_by_key(|&number| &self.files[number].0);
         let (mut included, mut excluded) = (None, vec![false; self.files.len()]);
@@ -28,18 +57,15 @@ impl TreeBlame<'_> {
             let matches = self.matches(pattern, &by_path)?;
             let marks = if is_exclusion {
                 &mut excluded
-            } else if matches.is_empty() {
-                let (pathspec, commit) = (pathspec.to_vec(), self.commit);
-                return Err(Error::UnmatchedPathspec { pathspec, commit });
             } else {
+                unmatched.extend(matches.is_empty().then(|| pathspec.to_vec()));
                 included.get_or_insert_with(|| vec![false; self.files.len()])
             };
             matches.into_iter().for_each(|number| marks[number] = true);
         }
         let is_included = |number: usize| included.as_ref().is_none_or(|marks| marks[number]);
-        let mut stays = (0..excluded.len()).map(|number| is_included(number) && !excluded[number]);
-        self.retain(|_| stays.next() == Some(true));
-        Ok(())
+        let stays = (0..excluded.len()).map(|number| is_included(number) && !excluded[number]);
+        Ok((stays.collect(), unmatched))
     }
 
     /// The numbers of the files that `pattern` matches. Only those that start as it does are tried,

@@ -86,7 +86,7 @@ impl Attributes {
         })
     }
 
-    pub(super) fn is_staged_link(&self, path: &[u8]) -> bool {
+    pub(in crate::git) fn is_staged_link(&self, path: &[u8]) -> bool {
         let entry = self.index.entry_by_path(path.as_bstr());
         entry.is_some_and(|entry| entry.mode == gix::index::entry::Mode::SYMLINK)
     }

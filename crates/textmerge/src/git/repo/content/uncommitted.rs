@@ -43,14 +43,7 @@ impl Repository {
         if matches!(contents, Contents::WorkTree) && self.work_tree().is_none() {
             return Err(Error::NoWorkTree);
         }
-        let parents = [vec![base], self.merge_heads()?].concat();
-        let mut attributes = Attributes::new(self)?;
-        let is_tracked = !path.ends_with(b"/")
-            && (self.index_has_file(&attributes, path)? || self.any_has_file(&parents, path)?);
-        if !is_tracked {
-            return Err(Error::UntrackedPath { path: path.to_vec() });
-        }
-
+        let (parents, mut attributes) = self.uncommitted_context(path, base)?;
         let textconv = Textconv::new(self, options);
         let in_tree = path.to_path_lossy();
         let is_link = match contents {
@@ -74,6 +67,22 @@ impl Repository {
             Uncommitted::new(attributes.clean(path, text)?, parents).link(is_link);
         uncommitted.source = source;
         Ok(uncommitted)
+    }
+
+    /// The parents of an uncommitted `path`, which must be tracked, and the attributes that apply.
+    pub(in crate::git) fn uncommitted_context(
+        &self,
+        path: &[u8],
+        base: ObjectId,
+    ) -> Result<(Vec<ObjectId>, Attributes), Error> {
+        let parents = [vec![base], self.merge_heads()?].concat();
+        let attributes = Attributes::new(self)?;
+        let is_tracked = !path.ends_with(b"/")
+            && (self.index_has_file(&attributes, path)? || self.any_has_file(&parents, path)?);
+        if !is_tracked {
+            return Err(Error::UntrackedPath { path: path.to_vec() });
+        }
+        Ok((parents, attributes))
     }
 
     fn merge_heads(&self) -> Result<Vec<ObjectId>, Error> {

@@ -1,5 +1,6 @@
 //! Who made a commit, when, and what they called it.
 
+mod json;
 mod mailmap;
 mod message;
 mod note;

@@ -2,6 +2,8 @@
 
 use bstr::ByteSlice;
 
+use crate::git::DateFormat;
+
 /// What git prints for a part of a signature that is missing.
 const UNKNOWN: &str = "(unknown)";
 
@@ -24,13 +26,18 @@ impl Signature {
         Self { name: UNKNOWN.into(), email: None, time: 0, zone: None }
     }
 
+    /// The date alone, as in `2024-05-01`.
+    pub(crate) fn day(&self) -> String {
+        DateFormat::SHORT.format(self.time, self.zone_number())
+    }
+
     /// Whether the two have the same address, in any case.
     pub(in crate::git) fn has_address_of(&self, other: &Self) -> bool {
         (self.email.as_ref().zip(other.email.as_ref()))
             .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
     }
 
-    /// The zone as [`DateFormat::format`](crate::git::DateFormat::format) takes it; 0 if unknown.
+    /// The zone as [`DateFormat::format`] takes it; 0 if unknown.
     pub fn zone_number(&self) -> i32 {
         self.zone.as_ref().and_then(|zone| zone.parse().ok()).unwrap_or(0)
     }

@@ -1,0 +1,101 @@
+//! The editor: what it can do, and sending to it.
+
+use std::io::Write;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use serde_json::{Value, json};
+use spanshift_core::Unit;
+
+/// A request's result, or the code and message of its failure.
+pub(super) type Reply = Result<Value, (ErrorCode, String)>;
+
+pub(super) struct Client {
+    output: Mutex<Box<dyn Write + Send>>,
+    capabilities: Value,
+    requests: AtomicI32,
+}
+
+/// A thread that panicked has failed its own request, and need not fail the others.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Client {
+    pub(super) fn new(output: Box<dyn Write + Send>) -> Self {
+        Self { output: Mutex::new(output), capabilities: Value::Null, requests: AtomicI32::new(0) }
+    }
+
+    pub(super) fn with_capabilities(self, capabilities: Value) -> Self {
+        Self { capabilities, ..self }
+    }
+
+    /// The first position encoding that the client offers, by name and as a unit.
+    pub(super) fn encoding(&self) -> (&'static str, Unit) {
+        let known = [("utf-16", Unit::Utf16), ("utf-8", Unit::Byte), ("utf-32", Unit::Char)];
+        let offered = self.capabilities["general"]["positionEncodings"].as_array();
+        let find = |offer: &Value| known.into_iter().find(|(name, _)| offer == name);
+        offered.into_iter().flatten().find_map(find).unwrap_or(known[0])
+    }
+
+    pub(super) fn shows_markdown(&self) -> bool {
+        let formats = self.capabilities["textDocument"]["hover"]["contentFormat"].as_array();
+        formats.is_some_and(|formats| formats.contains(&json!("markdown")))
+    }
+
+    /// Has the editor ask for its hints again.
+    pub(super) fn refresh(&self) {
+        if self.capabilities["workspace"]["inlayHint"]["refreshSupport"] == true {
+            self.ask("workspace/inlayHint/refresh", Value::Null);
+        }
+    }
+
+    /// Has the editor open `uri` at `line`, or else tell the user where it is.
+    pub(super) fn show_document(&self, uri: &str, line: u32) {
+        if self.capabilities["window"]["showDocument"]["support"] == true {
+            let at = json!({"line": line, "character": 0});
+            let selection = json!({"start": at, "end": at});
+            self.ask(
+                "window/showDocument",
+                json!({"uri": uri, "takeFocus": true, "selection": selection}),
+            );
+        } else {
+            self.notify("window/showMessage", INFO, &format!("textmerge wrote {uri}"));
+        }
+    }
+
+    pub(super) fn warn(&self, message: &str) {
+        self.notify("window/showMessage", WARNING, &format!("textmerge: {message}"));
+    }
+
+    pub(super) fn log(&self, message: &str) {
+        self.notify("window/logMessage", INFO, message);
+    }
+
+    pub(super) fn reply(&self, id: RequestId, reply: Reply) {
+        self.send(match reply {
+            Ok(result) => Response { id, response_result: Ok(result) },
+            Err((code, message)) => Response::new_err(id, code as i32, message),
+        });
+    }
+
+    fn notify(&self, method: &str, kind: u8, message: &str) {
+        let params = json!({"type": kind, "message": crate::io::terminal::printable(message)});
+        self.send(Notification { method: method.to_owned(), params });
+    }
+
+    fn ask(&self, method: &str, params: Value) {
+        let id = self.requests.fetch_add(1, Ordering::Relaxed).into();
+        self.send(Request { id, method: method.to_owned(), params });
+    }
+
+    fn send(&self, message: impl Into<Message>) {
+        // An editor that no longer reads will close our input too, which ends the server.
+        let _ = message.into().write(&mut *lock(&self.output));
+    }
+}
+
+/// The protocol's numbers for kinds of message.
+const WARNING: u8 = 2;
+const INFO: u8 = 3;

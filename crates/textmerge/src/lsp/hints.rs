@@ -1,0 +1,92 @@
+//! Inlay hints: who wrote a line, at its end.
+
+use std::collections::hash_map::Entry;
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+use super::document::Positions;
+use super::origins::Origins;
+use super::queue::Job;
+use super::settings::Hints;
+use crate::git::{CommitDetails, DateFormat, Error, ObjectId};
+use crate::io::terminal::printable;
+
+const FORMAT: &str = "{author}, {age} · {subject}";
+pub(super) const UNCOMMITTED: &str = "Not committed yet";
+
+/// The longest field of a hint, in characters. Git's advice for a subject is 50 to 72.
+const LONGEST_FIELD: usize = 72;
+
+pub(super) fn hints(
+    origins: &mut Origins,
+    job: &Job,
+    positions: &Positions,
+) -> Result<Value, Error> {
+    let Job { text, settings, params, .. } = job;
+    if settings.hints == Hints::Off {
+        return Ok(json!([]));
+    }
+    // Whole lines, since a hint stands at the end of a line that the range may only start.
+    let wanted = positions.span(&params["range"]).unwrap_or(0..text.len());
+    let lines = positions.line_at(wanted.start)..=positions.line_at(wanted.end);
+    let format = settings.format.as_deref().unwrap_or(FORMAT);
+
+    let mut places = Vec::new();
+    for run in origins.lines(text, positions)? {
+        let first = positions.line_at(run.bytes.start);
+        let last = if settings.hints == Hints::Line {
+            positions.line_at(run.bytes.end - 1)
+        } else {
+            first
+        };
+        let shown = first.max(*lines.start())..=last.min(*lines.end());
+        places.extend(shown.map(|line| (positions.line_end(line), run.commit)));
+    }
+    let (mut labels, mut hints) = (HashMap::default(), Vec::new());
+    for (offset, commit) in places {
+        let label = match labels.entry(commit) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(free) if commit.is_null() => free.insert(UNCOMMITTED.to_owned()),
+            Entry::Vacant(free) => free.insert(label(format, commit, origins.details(commit)?)),
+        };
+        let position = positions.position(offset).filter(|_| !label.is_empty());
+        hints.extend(
+            position.map(|at| json!({"position": at, "label": label, "paddingLeft": true})),
+        );
+    }
+    Ok(Value::Array(hints))
+}
+
+/// `format` with its fields filled in. What is put in is not searched for further fields.
+pub(super) fn label(format: &str, commit: ObjectId, details: &CommitDetails) -> String {
+    let author = &details.author;
+    let mut pieces = format.split('{');
+    let mut label = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (field, rest) = piece.split_once('}').unwrap_or(("", piece));
+        let value = match field {
+            "author" => one_line(&author.name),
+            "email" => one_line(author.email.as_deref().unwrap_or_default()),
+            "age" => DateFormat::RELATIVE.format(author.time, 0),
+            "date" => author.day(),
+            "subject" => one_line(&details.summary),
+            "id" => format!("{commit:.8}"),
+            _ => {
+                label.extend(["{", piece]);
+                continue;
+            }
+        };
+        label.extend([&*value, rest]);
+    }
+    label
+}
+
+fn one_line(text: &[u8]) -> String {
+    let text = printable(&text.trim_ascii().to_str_lossy()).replace('\t', " ");
+    match text.char_indices().nth(LONGEST_FIELD) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}

@@ -1,0 +1,108 @@
+//! Who wrote each part of a buffer.
+
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::document::Positions;
+use super::settings::Settings;
+use crate::git::{
+    BlameHunk, BlameOptions, CommitDetails, CommitReader, Error, LiveBlame, ObjectId,
+    PreparedBlame, Repository,
+};
+
+const BOM: &str = "\u{feff}";
+
+/// Consecutive lines, or words, of one commit.
+pub(super) struct Run {
+    pub(super) bytes: Range<usize>,
+    pub(super) commit: ObjectId,
+}
+
+/// One file, on top of one commit and under one set of settings.
+pub(super) struct Origins<'r> {
+    pub(super) repository: &'r Repository,
+    pub(super) options: BlameOptions,
+    head: ObjectId,
+    path: Vec<u8>,
+    live: LiveBlame<'r>,
+    reader: CommitReader<'r>,
+    details: HashMap<ObjectId, CommitDetails>,
+    /// Editors keep a file's byte order mark out of its buffer, and write it back when they save.
+    has_bom: bool,
+}
+
+impl<'r> Origins<'r> {
+    pub(super) fn new(
+        repository: &'r Repository,
+        file: &Path,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let (path, head) = (repository.path_from_top(file)?, repository.resolve_commit("HEAD")?);
+        let options = settings.options(repository)?;
+        let mut start = [0; BOM.len()];
+        let read = std::fs::File::open(file).and_then(|mut file| file.read_exact(&mut start));
+        Ok(Self {
+            repository,
+            live: repository.live_blame(&path, head, &options)?,
+            options,
+            head,
+            path,
+            reader: repository.commit_reader()?,
+            details: HashMap::default(),
+            has_bom: read.is_ok() && start == BOM.as_bytes(),
+        })
+    }
+
+    fn as_saved<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.has_bom && !text.starts_with(BOM) {
+            [BOM, text].concat().into()
+        } else {
+            text.into()
+        }
+    }
+
+    /// The blame of `text`. It is empty if a filter, such as that of Git LFS, stores other lines.
+    pub(super) fn hunks(
+        &mut self,
+        text: &str,
+        positions: &Positions,
+    ) -> Result<Vec<BlameHunk>, Error> {
+        let hunks = self.live.blame(self.as_saved(text).as_bytes())?;
+        let fits = hunks.last().is_some_and(|last| last.range().end == positions.line_count());
+        Ok(if fits { hunks } else { Vec::new() })
+    }
+
+    /// The runs of lines that cover `text`, in order.
+    pub(super) fn lines(&mut self, text: &str, positions: &Positions) -> Result<Vec<Run>, Error> {
+        let hunks = self.hunks(text, positions)?;
+        let run = |hunks: &[BlameHunk]| Run {
+            bytes: positions.bytes(hunks[0].range().start..hunks[hunks.len() - 1].range().end),
+            commit: hunks[0].commit,
+        };
+        Ok(hunks.chunk_by(|a, b| a.commit == b.commit).map(run).collect())
+    }
+
+    /// `text`, ready for the history of its lines, in which no commit is ignored.
+    pub(super) fn for_history(&self, text: &str) -> Result<PreparedBlame<'r>, Error> {
+        let options = self.options.clone().ignore_no_revisions();
+        self.repository
+            .live_blame(&self.path, self.head, &options)?
+            .prepare(self.as_saved(text).as_bytes())
+    }
+
+    pub(super) fn path(&self) -> &[u8] {
+        &self.path
+    }
+
+    pub(super) fn details(&mut self, commit: ObjectId) -> Result<&CommitDetails, Error> {
+        Ok(match self.details.entry(commit) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(free) => free.insert(self.reader.read(commit)?),
+        })
+    }
+}

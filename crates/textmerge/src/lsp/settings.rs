@@ -1,0 +1,59 @@
+//! What the user chose.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::git::{BlameOptions, Error, Repository};
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(super) struct Settings {
+    pub(super) hints: Hints,
+    /// With `{author}` and the like.
+    pub(super) format: Option<String>,
+    ignore_whitespace: bool,
+    /// By default as `blame.ignoreFormat` says.
+    ignore_format: Option<bool>,
+    pub(super) words: bool,
+}
+
+/// Which lines get a hint.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Hints {
+    Hunk,
+    Line,
+    Off,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            hints: Hints::Hunk,
+            format: None,
+            ignore_whitespace: false,
+            ignore_format: None,
+            words: false,
+        }
+    }
+}
+
+impl Settings {
+    /// Reads the settings, which stand alone or under `textmerge`. `None` if there are none.
+    pub(super) fn read(value: &Value) -> Option<Result<Self, serde_json::Error>> {
+        let own = value.get("textmerge").unwrap_or(value);
+        own.as_object().is_some_and(|fields| !fields.is_empty()).then(|| Self::deserialize(own))
+    }
+
+    /// These on top of the repository's own, as the command would have them.
+    pub(super) fn options(&self, repository: &Repository) -> Result<BlameOptions, Error> {
+        // An editor shows the file itself, and not what a textconv program makes of it.
+        let mut options = BlameOptions::from_config(repository.config())?.textconv(false);
+        if let Some(yes) = self.ignore_format {
+            options = options.ignore_format(yes);
+        }
+        let ignored = repository.read_ignore_revs(&repository.configured_ignore_revs_files()?)?;
+        let options = ignored.into_iter().fold(options, BlameOptions::ignore_revision);
+        Ok(options.ignore_whitespace(self.ignore_whitespace))
+    }
+}

@@ -1,0 +1,143 @@
+//! The thread that answers the requests about one document.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::time::Duration;
+
+use lsp_server::ErrorCode;
+use serde_json::Value;
+
+use super::actions::{self, Outbox};
+use super::client::{Client, Reply};
+use super::document::Positions;
+use super::origins::Origins;
+use super::queue::{Job, Next, Queue, Task};
+use super::repositories::{Opened, Repositories};
+use super::{hints, hover};
+use crate::git::Error;
+
+/// How often an idle worker looks whether its repository has changed.
+const POLL: Duration = Duration::from_millis(500);
+
+/// What all workers use.
+pub(super) struct Shared {
+    pub(super) client: Client,
+    pub(super) repositories: Repositories,
+    pub(super) outbox: Outbox,
+}
+
+pub(super) fn run(shared: &Shared, queue: &Queue, path: &Path) {
+    let mut worker = Worker { shared, queue, last_fault: String::new() };
+    let mut next = Next::Idle;
+    loop {
+        next = match next {
+            Next::Job(job) => {
+                // The buffer of a symbolic link holds the file that it points to.
+                let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+                match shared.repositories.of(&path) {
+                    Ok(opened) => worker.serve(&opened, &path, job),
+                    Err(error) => {
+                        worker.fail(job, &error);
+                        Next::Idle
+                    }
+                }
+            }
+            Next::Idle => queue.next(POLL),
+            Next::Stop => return,
+        };
+    }
+}
+
+struct Worker<'a> {
+    shared: &'a Shared,
+    queue: &'a Queue,
+    /// So that the user hears of a fault once, and not at each keystroke.
+    last_fault: String,
+}
+
+impl Worker<'_> {
+    /// Answers `job` and those after it from one blame, until the repository or the settings change.
+    fn serve(&mut self, opened: &Opened, path: &Path, mut job: Job) -> Next {
+        let settings = job.settings.clone();
+        let mut origins = Origins::new(&opened.repository, path, &settings);
+        loop {
+            match &mut origins {
+                Ok(origins) => {
+                    let answer = AssertUnwindSafe(|| self.answer(origins, &job));
+                    let Ok(answer) = catch_unwind(answer) else {
+                        self.reply(
+                            job,
+                            Err((ErrorCode::InternalError, "textmerge has a bug".into())),
+                        );
+                        return Next::Idle;
+                    };
+                    match answer {
+                        Ok(result) => self.reply(job, Ok(result)),
+                        Err(error) => self.fail(job, &error),
+                    }
+                }
+                Err(error) => self.fail(job, error),
+            }
+            job = loop {
+                let next = self.queue.next(POLL);
+                if opened.has_changed() {
+                    if opened.is_news() {
+                        self.shared.client.refresh();
+                    }
+                    return next;
+                }
+                match next {
+                    Next::Job(job) if job.settings == settings => break job,
+                    Next::Idle => {}
+                    next => return next,
+                }
+            };
+        }
+    }
+
+    fn answer(&self, origins: &mut Origins, job: &Job) -> Result<Value, Error> {
+        let Shared { client, outbox, .. } = self.shared;
+        if crate::diff::is_binary(job.text.as_bytes()) {
+            return Ok(Value::Null);
+        }
+        let positions = Positions::new(&job.text, client.encoding().1);
+        match job.task {
+            Task::Hints => hints::hints(origins, job, &positions),
+            Task::Hover => hover::hover(origins, job, &positions, client.shows_markdown()),
+            Task::Actions => actions::list(origins, job, &positions),
+            Task::History => actions::history(origins, job, &positions, client, outbox),
+            Task::OpenBefore => actions::open_before(origins, job, &positions, client, outbox),
+        }
+    }
+
+    fn fail(&mut self, job: Job, error: &Error) {
+        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |e| e.source());
+        let fault = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        if matches!(job.task, Task::History | Task::OpenBefore) {
+            return self.reply(job, Err((ErrorCode::RequestFailed, fault)));
+        }
+        if fault != self.last_fault {
+            // A file with no history is no fault of anyone's.
+            let is_ordinary = matches!(
+                error,
+                Error::NoRepository { .. }
+                    | Error::OutsideRepository { .. }
+                    | Error::UntrackedPath { .. }
+                    | Error::UnknownRevision { .. }
+            );
+            if is_ordinary {
+                self.shared.client.log(&fault)
+            } else {
+                self.shared.client.warn(&fault)
+            }
+            self.last_fault = fault;
+        }
+        self.reply(job, Ok(Value::Null));
+    }
+
+    fn reply(&self, job: Job, reply: Reply) {
+        if self.queue.take(&job.id) {
+            self.shared.client.reply(job.id, reply);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! `blame-diff`, beside git's diff and a blame for each of its hunks.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::{generated, rows};
+use crate::support::{Commit, Repo, lines};
+
+#[track_caller]
+fn blame_diff(repo: &Repo, line: &str) -> String {
+    repo.textmerge(&["blame-diff"].into_iter().chain(line.split(' ')).collect::<Vec<_>>()).success()
+}
+
+/// Path, line and commit of each line in the rows for `arguments`.
+fn ours(repo: &Repo, arguments: &str) -> BTreeSet<(String, u64, String)> {
+    let mut found = BTreeSet::new();
+    for row in rows(&blame_diff(repo, &format!("--format=jsonl {arguments}"))) {
+        for hunk in row["hunks"].as_array().unwrap() {
+            let [start, count] = ["start", "lines"].map(|field| hunk[field].as_u64().unwrap());
+            let [path, commit] = [&row["path"], &hunk["commit"]].map(|text| text.as_str().unwrap());
+            found.extend((start..start + count).map(|line| (path.into(), line, commit.into())));
+        }
+    }
+    found
+}
+
+#[test]
+fn the_lines_and_their_origins_are_gits() {
+    for (seed, flag) in (0..).zip(["--root", "-w", "--root", "--root"]) {
+        let repo = generated(seed, 30);
+        let space = if flag == "-w" { flag } else { "-U0" };
+        let diff =
+            repo.git(&["-c", "core.quotePath=false", "diff", "-M", "-U0", space, "c22", "c29"]);
+        let (mut gits, mut path) = (BTreeSet::new(), "");
+        for line in diff.lines() {
+            path = line.strip_prefix("--- a/").unwrap_or(path);
+            let Some(range) = line.strip_prefix("@@ -") else { continue };
+            let range = range.split(' ').next().unwrap();
+            let (start, count) = range.split_once(',').unwrap_or((range, "1"));
+            if count != "0" {
+                let range = format!("-L{start},+{count}");
+                let blame = repo.git(&["blame", "--root", "-ls", flag, &range, "c22", "--", path]);
+                let numbered = (start.parse().unwrap()..).zip(blame.lines());
+                gits.extend(
+                    numbered.map(|(number, line)| (path.into(), number, line[..40].into())),
+                );
+            }
+        }
+        assert!(!gits.is_empty());
+        assert_eq!(ours(&repo, &format!("{flag} c22 c29")), gits, "{seed}");
+    }
+}
+
+/// Ada, Bo and Cyrille write a file. Then Cyrille, on a branch, edits and renames it.
+fn pull_request() -> Repo {
+    let version = |name, parent, path, words| Commit::new(name, parent).file(path, lines(words));
+    let mut repo = Repo::new();
+    repo.import([
+        version("ada", "", "f", "a b c d e f g h i j k l m n"),
+        version("bo", "ada", "f", "A B c d e f g h i j k l m n"),
+        version("cy", "bo", "f", "A B C d e f g h i j k l m n"),
+        version("bot", "cy", "f", "A B C D e f g h i j k l m n").author("up[bot] <up@example.com>"),
+        version("main", "bot", "f", "A B C D e f g h i j k l m N"),
+        version("topic", "bot", "g", "x e f g h i new j k l m n").file("added", "text\n"),
+    ]);
+    repo
+}
+
+#[test]
+fn the_summary_ranks_other_people_and_the_corrected_commits() {
+    let repo = pull_request();
+    let summary: Value =
+        serde_json::from_str(&blame_diff(&repo, "--format=json main...topic")).unwrap();
+    let sample = include_str!("../../samples/blame-diff-1.json");
+    assert_eq!(summary, serde_json::from_str::<Value>(sample).unwrap());
+    let counts = |person: &Value| {
+        format!("{} {} {}", person["name"], person["removed_lines"], person["nearby_lines"])
+    };
+    let people: Vec<_> = summary["reviewers"].as_array().unwrap().iter().map(counts).collect();
+    assert_eq!(people, [r#""Ada Alder" 0 6"#, r#""Bo Birch" 2 0"#]);
+    assert_eq!([&summary["own_lines"], &summary["bot_lines"]], [1, 1]);
+    assert_eq!(summary["corrected"][0]["commit"], repo.id("bo"));
+
+    let table = blame_diff(&repo, "bot..topic");
+    assert!(table.starts_with("The change removes or rewrites 4 lines in 1 file.\n"), "{table}");
+    assert!(table.contains("      2        0  2020-09-13  Bo Birch <bo@example.com>\n"), "{table}");
+    repo.textmerge(&["blame-diff", "main", "topic"]).assert_fails(0, "use main...topic");
+}
+
+#[test]
+fn paths_narrow_it_and_layout_can_be_left_out() {
+    let mut repo = pull_request();
+    assert_eq!(ours(&repo, "bot topic -- f").len(), 4);
+    assert_eq!(ours(&repo, "bot topic -- added").len(), 0);
+    repo.textmerge(&["blame-diff", "bot", "topic", "--", "typo"]).assert_fails(128, "typo");
+
+    repo.commit("plain", "", &[("f.py", "f(1,2)\n\nx = 'a'\ny = 1\n"), ("logo", "\0a")]);
+    repo.commit("black", "plain", &[("f.py", "f(1, 2)\nx = \"a\"\ny = 2\n"), ("logo", "\0b")]);
+    assert_eq!(ours(&repo, "plain black").len(), 4);
+    let real = ours(&repo, "--ignore-format plain black");
+    assert_eq!(Vec::from_iter(real), [("f.py".into(), 4, repo.id("plain").into())]);
+    repo.textmerge(&["blame-diff", "plain", "black"]).assert_fails(0, "binary files");
+}

@@ -1,0 +1,137 @@
+//! An editor that talks to `textmerge lsp`.
+
+use std::io::BufReader;
+use std::path::Path;
+use std::process::{Child, ChildStdin, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+
+use crate::support::textmerge_command;
+
+/// Only so that a server that hangs fails the test and does not hang it too.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub(super) struct Editor {
+    server: Child,
+    input: ChildStdin,
+    output: Receiver<Value>,
+    /// What has come and was not yet waited for.
+    pub(super) inbox: Vec<Value>,
+    pub(super) capabilities: Value,
+    requests: i32,
+}
+
+pub(super) fn uri(path: &Path) -> String {
+    format!("file://{}", path.to_str().unwrap().replace(' ', "%20"))
+}
+
+pub(super) fn range(start: [usize; 2], end: [usize; 2]) -> Value {
+    let [start, end] = [start, end].map(|[line, at]| json!({"line": line, "character": at}));
+    json!({"start": start, "end": end})
+}
+
+impl Editor {
+    pub(super) fn start(settings: Value, encodings: &[&str]) -> Self {
+        let mut command = textmerge_command(&std::env::temp_dir());
+        let mut server =
+            command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (input, mut from) =
+            (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let (sender, output) = mpsc::channel();
+        std::thread::spawn(move || {
+            while let Ok(Some(message)) = Message::read(&mut from) {
+                let _ = sender.send(json!(message));
+            }
+        });
+        let mut editor = Self {
+            server,
+            input,
+            output,
+            inbox: Vec::new(),
+            capabilities: Value::Null,
+            requests: 0,
+        };
+        let capabilities = json!({
+            "general": {"positionEncodings": encodings},
+            "textDocument": {"hover": {"contentFormat": ["markdown"]}},
+            "window": {"showDocument": {"support": true}},
+            "workspace": {"inlayHint": {"refreshSupport": true}},
+        });
+        let params = json!({"capabilities": capabilities, "initializationOptions": settings});
+        editor.capabilities = editor.ask("initialize", params)["capabilities"].take();
+        editor.tell("initialized", json!({}));
+        editor
+    }
+
+    pub(super) fn tell(&mut self, method: &str, params: Value) {
+        Message::from(Notification::new(method.into(), params)).write(&mut self.input).unwrap();
+    }
+
+    pub(super) fn send(&mut self, method: &str, params: Value) -> i32 {
+        self.requests += 1;
+        let request = Request::new(self.requests.into(), method.into(), params);
+        Message::from(request).write(&mut self.input).unwrap();
+        self.requests
+    }
+
+    pub(super) fn wait(&mut self, is_it: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(place) = self.inbox.iter().position(&is_it) {
+                return self.inbox.remove(place);
+            }
+            self.inbox.push(self.output.recv_timeout(PATIENCE).unwrap());
+        }
+    }
+
+    pub(super) fn reply_to(&mut self, id: i32) -> Value {
+        self.wait(|message| message["id"] == id && message["method"].is_null())
+    }
+
+    #[track_caller]
+    pub(super) fn ask(&mut self, method: &str, params: Value) -> Value {
+        let id = self.send(method, params);
+        let mut reply = self.reply_to(id);
+        assert!(reply["error"].is_null(), "{reply}");
+        reply["result"].take()
+    }
+
+    pub(super) fn open(&mut self, path: &Path, text: &str) -> Value {
+        let document = json!({"uri": uri(path), "languageId": "text", "version": 1, "text": text});
+        self.tell("textDocument/didOpen", json!({"textDocument": document}));
+        json!({"uri": uri(path)})
+    }
+
+    pub(super) fn edit(&mut self, document: &Value, range: Value, text: &str) {
+        let changes = json!([{"range": range, "text": text}]);
+        self.tell(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": changes}),
+        );
+    }
+
+    /// Each hint as `line:character label`.
+    #[track_caller]
+    pub(super) fn hints(&mut self, document: &Value) -> Vec<String> {
+        let params = json!({"textDocument": document, "range": range([0, 0], [99_999, 0])});
+        let hints = self.ask("textDocument/inlayHint", params);
+        let show = |hint: &Value| {
+            let (at, label) = (&hint["position"], hint["label"].as_str().unwrap());
+            format!("{}:{} {label}", at["line"], at["character"])
+        };
+        hints.as_array().into_iter().flatten().map(show).collect()
+    }
+
+    pub(super) fn exit(&mut self) -> Option<i32> {
+        self.tell("exit", Value::Null);
+        self.server.wait().unwrap().code()
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        let _ = self.server.kill().and_then(|()| self.server.wait());
+    }
+}
