@@ -23,6 +23,8 @@ mod step;
 #[cfg(feature = "text")]
 pub mod text;
 mod walk;
+#[cfg(feature = "text")]
+pub mod words;
 
 pub use carry::carry;
 pub use error::BlameError;

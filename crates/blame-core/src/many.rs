@@ -54,6 +54,23 @@ impl<H: History + ?Sized> SharedWalk<H> {
         self.run(history, file, Some(&mut earlier))
     }
 
+    /// The origin of every word of `file`, as [`words::blame`](crate::words::blame) gives it.
+    ///
+    /// # Errors
+    ///
+    /// If the history or `read` fails, or the history has a cycle.
+    #[cfg(feature = "text")]
+    pub fn words<T: AsRef<[u8]>>(
+        &self,
+        history: &mut H,
+        file: &FileOf<H>,
+        syntax: crate::words::Syntax,
+        read: impl FnMut(&mut H, &FileOf<H>) -> Result<T, H::Error>,
+    ) -> Result<crate::words::BlameOf<H>, BlameError<H::Error>> {
+        let Self { changes } = self;
+        crate::words::replay(history, file, &changes.options, Some(changes), syntax, read)
+    }
+
     fn run<'a>(
         &'a self,
         history: &'a mut H,

@@ -1,0 +1,203 @@
+//! Pairing the tokens of a revision with those of one parent.
+//!
+//! Pairs are made from the surest down. Say that `The dog ran.` is put before `The cat sat.`:
+//!
+//! ```text
+//! old   It rained. The cat sat.
+//! new   It rained. The dog ran. The cat sat.
+//! ```
+//!
+//! The common start is `It rained. The` and the common end is `. The cat sat.`, so both want the
+//! old `The`. Each therefore takes only its whole sentences at first, and the rest if it is still
+//! free afterwards. Passages that moved are taken in the same way, the longest first. What then
+//! remains is left to [`super::rewrite`].
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::Syntax;
+use super::passages::{MAX_PLACES, Match, Queue, Sides, Threshold, seeds, stretches};
+use super::token::{Break, Token};
+
+/// How many tokens a match gives up, at most, to end at a break: about one sentence.
+const SLACK: usize = 24;
+
+/// The search for moves is run again on what it left, since it tries few places for each seed.
+const ROUNDS: usize = 3;
+
+/// Five words, the length of a shingle in work on text reuse, seldom leave one place and turn up
+/// in another by chance. Nor does a whole sentence, though a line like `break;` may.
+fn moved(syntax: Syntax) -> Threshold {
+    let whole_weight = if syntax == Syntax::Code { 8 } else { 1 };
+    Threshold { words: 5, weight: 30, whole_weight, joins: false }
+}
+
+/// What became of a token, or where it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Link {
+    Free,
+    /// It is this token of the other side, as part of a passage or of a whole line or sentence.
+    Sure(u32),
+    /// It is this token, going by a diff of a sentence that was edited.
+    Likely(u32),
+}
+
+impl Link {
+    pub(super) fn partner(self) -> Option<usize> {
+        match self {
+            Self::Free => None,
+            Self::Sure(other) | Self::Likely(other) => Some(other as usize),
+        }
+    }
+}
+
+/// The link of each token of both sides.
+pub(super) struct Alignment {
+    pub(super) new: Vec<Link>,
+    pub(super) old: Vec<Link>,
+}
+
+impl Alignment {
+    /// The sure pairs. The sides have the same number of edges, which face each other.
+    pub(super) fn new(sides: Sides<'_>, syntax: Syntax) -> Self {
+        let [new, old] = [sides.new, sides.old].map(|tokens| vec![Link::Free; tokens.len()]);
+        let mut this = Self { new, old };
+        let [new_edges, old_edges] = [sides.new, sides.old]
+            .map(|tokens| (0..tokens.len()).filter(move |&at| tokens[at].is_edge()));
+        for (nth, (new, old)) in new_edges.zip(old_edges).enumerate() {
+            this.pair(Match { new, old, len: 1 }, Link::Sure);
+            let is_free = |new, old| this.is_free(new, old);
+            let found = if nth % 2 == 0 {
+                let found = sides.ahead(new + 1, old + 1, is_free);
+                let cuts = found.len.saturating_sub(SLACK)..=found.len;
+                found.part(0..best_cut(sides, found, cuts.rev(), Break::Paragraph))
+            } else {
+                let found = sides.behind(new, old, is_free);
+                let cuts = 0..=found.len.min(SLACK);
+                found.part(best_cut(sides, found, cuts, Break::Paragraph)..found.len)
+            };
+            this.pair(found, Link::Sure);
+        }
+        this.grow(sides, Break::Sentence);
+        for _ in 0..ROUNDS {
+            if !this.pair_passages(sides, moved(syntax), |_| true, Link::Sure) {
+                break;
+            }
+        }
+        this.grow(sides, Break::Sentence);
+        this.grow(sides, Break::Line);
+        this
+    }
+
+    pub(super) fn is_free(&self, new: usize, old: usize) -> bool {
+        self.new[new] == Link::Free && self.old[old] == Link::Free
+    }
+
+    pub(super) fn pair(&mut self, found: Match, link: fn(u32) -> Link) {
+        for (new, old) in found.pairs() {
+            (self.new[new], self.old[old]) = (link(old as u32), link(new as u32));
+        }
+    }
+
+    /// The stretches of new tokens that have no pair.
+    pub(super) fn gaps(&self) -> Vec<Range<usize>> {
+        stretches(self.new.len(), |at| self.new[at] == Link::Free).collect()
+    }
+
+    /// Where the old text goes on after the token before `gap`, and where it has the one after.
+    pub(super) fn around(&self, gap: &Range<usize>) -> (usize, usize) {
+        let partner = |at: usize| self.new[at].partner().expect("a gap lies between pairs");
+        (partner(gap.start - 1) + 1, partner(gap.end))
+    }
+
+    /// Extends the pairs around each gap into it, as far as the last break of at least `level`.
+    fn grow(&mut self, sides: Sides<'_>, level: Break) {
+        for gap in self.gaps() {
+            let (after, before) = self.around(&gap);
+            let found = sides.ahead(gap.start, after, |new, old| self.is_free(new, old));
+            let end = (1..=found.len).rfind(|&len| sides.break_at(found, len) >= level);
+            self.pair(found.part(0..end.unwrap_or(0)), Link::Sure);
+            let found = sides.behind(gap.end, before, |new, old| self.is_free(new, old));
+            let start = (0..found.len).find(|&len| sides.break_at(found, len) >= level);
+            self.pair(found.part(start.unwrap_or(found.len)..found.len), Link::Sure);
+        }
+    }
+
+    /// Pairs those passages among the free tokens that are `is_wanted`. Returns whether another
+    /// round may find more.
+    pub(super) fn pair_passages(
+        &mut self,
+        sides: Sides<'_>,
+        threshold: Threshold,
+        is_wanted: impl Fn(Match) -> bool,
+        link: fn(u32) -> Link,
+    ) -> bool {
+        let gaps = self.gaps();
+        let removed: Vec<_> = stretches(self.old.len(), |at| self.old[at] == Link::Free).collect();
+        if gaps.is_empty() || removed.is_empty() {
+            return false;
+        }
+        // Few old seeds are among the new ones, and a filter spares sorting the others.
+        let slots = (16 * gaps.iter().map(Range::len).sum::<usize>()).next_power_of_two();
+        let (mut filter, slot) =
+            (vec![false; slots], |seed: u64| (seed >> 1) as usize & (slots - 1));
+        each_seed(sides.new, &gaps, |seed, _| filter[slot(seed)] = true);
+        let mut index = Vec::new();
+        each_seed(sides.old, &removed, |seed, at| {
+            index.extend(filter[slot(seed)].then_some((seed, at)))
+        });
+        index.sort_unstable();
+        let (mut queue, mut found, mut repeats) = (Queue::default(), Vec::new(), false);
+        for gap in gaps {
+            // Of equal passages, the one meant is that nearest to where the text would go on.
+            let start = Match { new: gap.start, old: self.around(&gap).0, len: 0 };
+            let expected = |from: Match, new: usize| from.old + (new - from.new);
+            let places = |seed, new, last: Option<Match>, olds: &mut Vec<usize>| {
+                let near = expected(last.unwrap_or(start), new);
+                let middle = index.partition_point(|&entry| entry < (seed, near));
+                let around = index[middle.saturating_sub(MAX_PLACES / 2)..].iter().take(MAX_PLACES);
+                olds.extend(around.filter(|entry| entry.0 == seed).map(|entry| entry.1));
+                olds.sort_unstable_by_key(|old| old.abs_diff(near));
+                repeats |= olds.len() > 1;
+            };
+            let is_free = |old| self.old[old] == Link::Free;
+            sides.search(gap, threshold, is_free, places, &mut found);
+            for found in found.drain(..) {
+                queue.push(found, found.old.abs_diff(expected(start, found.new)));
+            }
+        }
+        let mut has_paired = false;
+        while let Some((found, rank)) = queue.pop(
+            |new, old| self.is_free(new, old),
+            |found| is_wanted(found) && sides.is_passage(found, threshold),
+        ) {
+            let slack = SLACK.min((found.len - 1) / 2);
+            let start = best_cut(sides, found, 0..=slack, Break::Sentence);
+            let end =
+                best_cut(sides, found, (found.len - slack..=found.len).rev(), Break::Sentence);
+            self.pair(found.part(start..end), link);
+            queue.push(found.part(0..start), rank);
+            queue.push(found.part(end..found.len), rank);
+            has_paired = true;
+        }
+        has_paired && repeats
+    }
+}
+
+fn each_seed(tokens: &[Token], stretches: &[Range<usize>], mut each: impl FnMut(u64, usize)) {
+    for stretch in stretches {
+        for at in stretch.clone() {
+            seeds(&tokens[at..=stretch.end]).for_each(|seed| each(seed, at));
+        }
+    }
+}
+
+/// The first of `cuts` with the strongest break. None counts for more than `enough`.
+fn best_cut(
+    sides: Sides<'_>,
+    found: Match,
+    cuts: impl Iterator<Item = usize>,
+    enough: Break,
+) -> usize {
+    cuts.min_by_key(|&len| Reverse(sides.break_at(found, len).min(enough))).unwrap_or(0)
+}

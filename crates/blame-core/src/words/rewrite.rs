@@ -1,0 +1,138 @@
+//! Telling a sentence that was edited from a new one that shares some words with the old.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::Syntax;
+use super::align::{Alignment, Link};
+use super::passages::{Match, Sides, Threshold, stretches};
+use super::token::{Break, Token};
+use crate::diff::{Algorithm, Differ};
+
+/// So many words in a row tell of a common source, even if each is common.
+const TELLING_RUN: usize = 3;
+
+const SENTENCE_PART: Threshold =
+    Threshold { words: TELLING_RUN, weight: usize::MAX, whole_weight: usize::MAX, joins: false };
+
+/// A common word between two changes of more tokens than this is part of one larger change.
+const SMALL_CHANGE: usize = 2;
+
+impl Alignment {
+    /// Adds the likely pairs: those of a diff of each gap, where its sentence has survived.
+    pub(super) fn pair_edits(&mut self, sides: Sides<'_>, syntax: Syntax) {
+        // The start or the end of a short sentence that moved as it was edited.
+        let is_at_break = |found: Match| {
+            [0, found.len].iter().any(|&len| sides.break_at(found, len) >= Break::Sentence)
+        };
+        self.pair_passages(sides, SENTENCE_PART, is_at_break, Link::Likely);
+        self.pair_gaps(sides);
+        let new_survives = survivors(sides.new, &self.new, syntax);
+        let old_survives = survivors(sides.old, &self.old, syntax);
+        for (new, survives) in new_survives.into_iter().enumerate() {
+            if let Link::Likely(old) = self.new[new]
+                && !(survives || old_survives[old as usize])
+            {
+                (self.new[new], self.old[old as usize]) = (Link::Free, Link::Free);
+            }
+        }
+    }
+
+    /// Diffs each gap with the old tokens in its place. If one of its neighbours has moved there are
+    /// two such places, and that beside a neighbour in the gap's own sentence goes first.
+    fn pair_gaps(&mut self, sides: Sides<'_>) {
+        let (mut differ, mut waiting) = (Differ::default(), Vec::new());
+        for gap in self.gaps() {
+            let [after, before] = self.replaced(&gap);
+            let is_apart = |at: usize| sides.new[at].before >= Break::Sentence;
+            if after != before {
+                waiting.push((is_apart(gap.end), gap.start, 1, gap.end));
+            }
+            waiting.push((after != before && is_apart(gap.start), gap.start, 0, gap.end));
+        }
+        waiting.sort_unstable();
+        for (_, start, side, end) in waiting {
+            let is_free = |link: &&Link| **link == Link::Free;
+            let links = self.new[start..end].iter();
+            let gap = match side {
+                0 => start..start + links.take_while(is_free).count(),
+                _ => end - links.rev().take_while(is_free).count()..end,
+            };
+            if !gap.is_empty() {
+                let old = self.replaced(&gap)[side].clone();
+                self.pair_by_diff(sides, gap, old, &mut differ);
+            }
+        }
+    }
+
+    /// The free old tokens that follow the token before `gap`, and those that precede the one after.
+    pub(super) fn replaced(&self, gap: &Range<usize>) -> [Range<usize>; 2] {
+        let (after, before) = self.around(gap);
+        let is_free = |link: &&Link| **link == Link::Free;
+        [
+            after..after + self.old[after..].iter().take_while(is_free).count(),
+            before - self.old[..before].iter().rev().take_while(is_free).count()..before,
+        ]
+    }
+
+    fn pair_by_diff(
+        &mut self,
+        sides: Sides<'_>,
+        new: Range<usize>,
+        old: Range<usize>,
+        differ: &mut Differ,
+    ) {
+        if old.is_empty() {
+            return;
+        }
+        // A token that the shorter side lacks can pair with none, so one number serves for all.
+        let both = [&sides.old[old.clone()], &sides.new[new.clone()]];
+        let shorter = both[usize::from(new.len() < old.len())];
+        let numbers: HashMap<u64, u32> = shorter.iter().map(|token| token.key).zip(1..).collect();
+        let number = |token: &Token| numbers.get(&token.key).copied().unwrap_or(0);
+        let [olds, news] = both.map(|tokens| tokens.iter().map(number).collect::<Vec<_>>());
+        let hunks = differ.diff(&olds, &news, Algorithm::Myers);
+        let changes =
+            hunks.iter().map(|hunk| (hunk.old.len(), hunk.new.len(), hunk.new.start as usize));
+        let (mut kept, mut last_change) = (Match { new: new.start, old: old.start, len: 0 }, 0);
+        for (removed, added, start) in changes.chain([(0, 0, new.len())]) {
+            kept.len = new.start + start - kept.new;
+            let change = removed.max(added);
+            let is_chance = change.min(last_change) > kept.len.max(SMALL_CHANGE)
+                && !is_telling(&sides.new[kept.new..kept.new + kept.len]);
+            if !is_chance {
+                self.pair(kept, Link::Likely);
+            }
+            (kept.new, kept.old) = (kept.new + kept.len + added, kept.old + kept.len + removed);
+            last_change = change;
+        }
+    }
+}
+
+fn is_telling(run: &[Token]) -> bool {
+    run.iter().any(|token| !token.is_common())
+        || run.iter().filter(|token| token.is_word()).count() >= TELLING_RUN
+}
+
+/// For each token, whether its sentence is on the other side too. It is if part of it surely is,
+/// or half of it likely is, or a quarter that is more than common words.
+fn survivors(tokens: &[Token], links: &[Link], syntax: Syntax) -> Vec<bool> {
+    let counts = |token: &Token| token.is_word() || syntax == Syntax::Code;
+    let mut survives = Vec::with_capacity(tokens.len());
+    let is_one_sentence =
+        |a: &Token, b: &Token| b.before < Break::Sentence && !a.is_edge() && !b.is_edge();
+    for sentence in tokens.chunk_by(is_one_sentence) {
+        let links = &links[survives.len()..][..sentence.len()];
+        let is_edited = || {
+            let runs =
+                || stretches(links.len(), |at| links[at] != Link::Free).map(|at| &sentence[at]);
+            let all = sentence.iter().filter(|token| counts(token)).count();
+            let kept = runs().flatten().filter(|token| counts(token)).count();
+            2 * kept >= all || 4 * kept >= all && runs().any(is_telling)
+        };
+        let verdict = links.iter().any(|link| matches!(link, Link::Sure(_))) || is_edited();
+        survives.resize(survives.len() + sentence.len(), verdict);
+    }
+    survives
+}

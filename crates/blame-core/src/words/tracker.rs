@@ -1,0 +1,133 @@
+//! Adding revisions one by one.
+
+use super::ancestors::Ancestors;
+use super::deleted::Deleted;
+use super::pieces::{Builder, Id};
+use super::step::Step;
+use super::{Authorship, Parent, Syntax};
+use crate::diff::MAX_TEXT_LEN;
+
+/// Works out the [`Authorship`] of each revision of one text from those of its parents. The
+/// [module](super) has an example.
+///
+/// Revisions are numbered from 0, in the order of adding. The tracker itself holds only deleted
+/// text: see [`memory`](Self::memory).
+#[derive(Clone, Debug)]
+pub struct Tracker {
+    syntax: Syntax,
+    revisions: u32,
+    memory: usize,
+    /// The first takes what is deleted. When it is full it becomes the second, which is dropped.
+    deleted: [Deleted; 2],
+}
+
+impl Default for Tracker {
+    fn default() -> Self {
+        Self::new(Syntax::default())
+    }
+}
+
+impl Tracker {
+    /// A tracker with no revisions.
+    pub fn new(syntax: Syntax) -> Self {
+        Self { syntax, revisions: 0, memory: 250_000, deleted: Default::default() }
+    }
+
+    /// Remembers a deleted word until at least so many more `tokens` are stored. Those are deleted
+    /// words and marks, and ten more for each place that they were deleted from.
+    ///
+    /// The tracker holds at most twice the sum of this and the largest deletion, at about 60 bytes
+    /// a token. The default is 250,000: a few long novels, in about 30 MB.
+    #[must_use]
+    pub fn memory(mut self, tokens: usize) -> Self {
+        self.memory = tokens;
+        self
+    }
+
+    /// Adds the next revision. A parent with the very same text gives it every word. Otherwise a
+    /// word that several parents have comes from the first.
+    ///
+    /// Bytes that are not UTF-8 count as marks of punctuation.
+    ///
+    /// # Panics
+    ///
+    /// If `text` is longer than 1,023 MiB.
+    pub fn add(&mut self, parents: &[Parent<'_>], text: &[u8]) -> Authorship {
+        self.advance(parents, text, false)
+    }
+
+    /// Adds a revision whose words take the origins of those that they replace, as with
+    /// `git blame --ignore-rev`.
+    pub(super) fn advance(
+        &mut self,
+        parents: &[Parent<'_>],
+        text: &[u8],
+        is_ignored: bool,
+    ) -> Authorship {
+        let (authorship, step) = self.step(parents, text, is_ignored);
+        if let Some(step) = step {
+            if self.deleted[0].tokens.len() >= self.memory {
+                self.deleted[1] = std::mem::take(&mut self.deleted[0]);
+            }
+            step.store_deleted(&mut self.deleted[0]);
+        }
+        self.revisions += 1;
+        authorship
+    }
+
+    /// What [`add`](Self::add) would return, with nothing added: for a draft, or an editor's
+    /// buffer. The result must not be a parent.
+    ///
+    /// # Panics
+    ///
+    /// As for [`add`](Self::add).
+    pub fn preview(&self, parents: &[Parent<'_>], text: &[u8]) -> Authorship {
+        self.step(parents, text, false).0
+    }
+
+    fn step<'a>(
+        &self,
+        parents: &[Parent<'a>],
+        text: &'a [u8],
+        is_ignored: bool,
+    ) -> (Authorship, Option<Step<'a>>) {
+        assert!(text.len() <= MAX_TEXT_LEN, "the text is longer than 1,023 MiB");
+        let same = parents.iter().find(|parent| parent.text == text);
+        let parents = same.map_or(parents, std::slice::from_ref);
+        let revision = self.revisions;
+        let ancestors = Ancestors::new(revision, parents.iter().map(|it| &it.authorship.ancestors));
+        let [first, later @ ..] = parents else {
+            let mut builder = Builder::default();
+            builder.push(text.len(), Id { revision, offset: 0 });
+            return (Authorship { pieces: builder.finish(), ancestors }, None);
+        };
+        let mut step = Step::new(self.syntax, revision, text, *first, later);
+        step.complete(&self.deleted, &ancestors);
+        if is_ignored {
+            step.guess();
+        }
+        (Authorship { pieces: step.pieces(), ancestors }, Some(step))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deleted_text_is_bounded() {
+        let mut tracker = Tracker::default().memory(1000);
+        let text = |n: usize| (0..100).map(|word| format!("w{n}x{word} ")).collect::<String>();
+        let mut last = tracker.add(&[], text(0).as_bytes());
+        for n in 1..200 {
+            last = tracker.add(&[last.as_parent(text(n - 1).as_bytes())], text(n).as_bytes());
+            let held: usize = tracker.deleted.iter().map(|deleted| deleted.tokens.len()).sum();
+            assert!(held <= 2 * (1000 + 110), "{held}");
+        }
+        for (revision, origin) in [(190, 190), (170, 200)] {
+            let back = text(revision);
+            let draft = tracker.preview(&[last.as_parent(text(199).as_bytes())], back.as_bytes());
+            assert_eq!(draft.runs(back.as_bytes())[0].origin, origin);
+        }
+    }
+}
