@@ -45,6 +45,22 @@ pub enum Error {
         source: crate::anchor::Error,
     },
 
+    /// A saved history cannot be read.
+    #[error("cannot load the history: {reason}")]
+    #[non_exhaustive]
+    Damaged {
+        /// What is wrong with it, and where.
+        reason: String,
+    },
+
+    /// A saved history ends in the middle of a write.
+    #[error("the history's last write is cut short; its first {whole} bytes hold the earlier ones")]
+    #[non_exhaustive]
+    CutShort {
+        /// The length to which the file can be cut, so that it loads and takes more revisions.
+        whole: usize,
+    },
+
     /// Two revisions cannot be merged by lines.
     #[error(transparent)]
     Merge(#[from] crate::merge::Error),

@@ -9,7 +9,8 @@ use mergebase_core::Walker;
 use smallvec::SmallVec;
 
 use super::Error;
-use super::store::{Index, Label, Store};
+use super::store::{Cursor, Index, Label, Snapshot, Store};
+use super::words::Words;
 use crate::merge::MAX_TEXT_LEN;
 
 /// The revisions of one document. See the [module](super) for an example.
@@ -21,6 +22,7 @@ pub struct History<Id> {
     pub(super) store: Store,
     pub(super) ids: Vec<Id>,
     indexes: BTreeMap<Id, Index>,
+    pub(super) words: Words,
 }
 
 /// Where a line was written.
@@ -48,8 +50,8 @@ impl<Id> History<Id> {
     /// An empty history. With [`Pairing::Whitespace`], a line that only changes in white space
     /// keeps its origin.
     pub fn with_pairing(pairing: Pairing) -> Self {
-        let store = Store { pairing, ..Store::default() };
-        Self { store, ids: Vec::new(), indexes: BTreeMap::new() }
+        let store = Store::new(pairing);
+        Self { store, ids: Vec::new(), indexes: BTreeMap::new(), words: Words::default() }
     }
 
     /// Every revision, in the order of adding.
@@ -88,19 +90,19 @@ impl<Id: Ord + Clone + Display> History<Id> {
         parents: impl IntoIterator<Item = Id>,
         text: impl Into<String>,
     ) -> Result<(), Error> {
-        let text = text.into();
-        self.add_with(id, parents, |_| Ok(text))
+        let parents = self.admit(&id, parents)?;
+        let olds: Vec<_> = parents.iter().map(|&index| self.store.read(index)).collect();
+        self.push(id, parents, &olds, &text.into())
     }
 
-    /// Adds a revision whose text is made from that of its first parent, or from the empty text.
-    pub(super) fn add_with<E: From<Error>>(
-        &mut self,
-        id: Id,
+    /// The indexes of the parents of a new revision, without repeats.
+    pub(super) fn admit(
+        &self,
+        id: &Id,
         parents: impl IntoIterator<Item = Id>,
-        text: impl FnOnce(&str) -> Result<String, E>,
-    ) -> Result<(), E> {
-        if self.contains(&id) {
-            return Err(Error::DuplicateRevision { revision: id.to_string() }.into());
+    ) -> Result<SmallVec<[Index; 2]>, Error> {
+        if self.contains(id) {
+            return Err(Error::DuplicateRevision { revision: id.to_string() });
         }
         let mut indexes = SmallVec::new();
         for parent in parents {
@@ -112,15 +114,29 @@ impl<Id: Ord + Clone + Display> History<Id> {
                 indexes.push(index);
             }
         }
-        let olds: Vec<_> = indexes.iter().map(|&index| self.store.read(index)).collect();
-        let text = text(olds.first().map_or("", |first| &first.text))?;
+        Ok(indexes)
+    }
+
+    /// Adds a revision that was admitted. `olds` are its parents.
+    pub(super) fn push(
+        &mut self,
+        id: Id,
+        parents: SmallVec<[Index; 2]>,
+        olds: &[Snapshot],
+        text: &str,
+    ) -> Result<(), Error> {
         if text.len() > MAX_TEXT_LEN {
-            return Err(Error::TooLong { revision: id.to_string() }.into());
+            return Err(Error::TooLong { revision: id.to_string() });
         }
-        self.store.push(indexes, &olds, text);
+        self.store.push(parents, olds, text);
+        self.name_last(id);
+        Ok(())
+    }
+
+    /// Gives its id to the revision that the store took last.
+    pub(super) fn name_last(&mut self, id: Id) {
         self.indexes.insert(id.clone(), self.ids.len());
         self.ids.push(id);
-        Ok(())
     }
 
     /// Whether `revision` has been added.
@@ -140,7 +156,7 @@ impl<Id: Ord + Clone + Display> History<Id> {
     where
         Id: Borrow<Q>,
     {
-        Ok(self.store.read(self.index(revision)?).text)
+        Ok(self.store.text(self.index(revision)?, &mut Cursor::default()))
     }
 
     /// The parents of `revision`, in the order given.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use bstr::ByteVec;
 
-use super::store::Index;
+use super::store::{Cursor, Index};
 use super::{Error, History, Origin};
 use crate::diff::TextOptions;
 use crate::merge::{
@@ -83,7 +83,7 @@ impl<Id: Display> Lineage for &History<Id> {
     }
 
     fn version(&mut self, revision: Index) -> Result<Vec<u8>, Error> {
-        Ok(self.store.read(revision).text.into_bytes())
+        Ok(self.store.text(revision, &mut Cursor::default()).into_bytes())
     }
 
     fn name(&mut self, revision: Index) -> String {

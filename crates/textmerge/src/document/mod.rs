@@ -1,8 +1,9 @@
 //! The history of one document, held in memory, with no git.
 //!
-//! A wiki or an editor adds each revision to a [`History`], and asks it who wrote each line, where
-//! two revisions parted, where an annotation went, and what their merge is. The answers are those
-//! that git would give for the same history. Serde saves and loads it.
+//! A wiki or an editor adds each revision to a [`History`], and asks it who wrote each line or word,
+//! where two revisions parted, where an annotation went, and what their merge is. Where git has an
+//! answer for the same history, it is that one. Serde saves and loads it, and
+//! [`append_json`](History::append_json) adds to what is saved.
 //!
 //! ```
 //! use textmerge::document::History;
@@ -31,8 +32,10 @@ mod merge;
 mod saved;
 mod spans;
 mod store;
+mod words;
 
 pub use error::Error;
 pub use history::{History, Origin};
 pub use merge::Merged;
 pub use spans::AnnotatedMerge;
+pub use words::WordRun;

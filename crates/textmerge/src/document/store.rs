@@ -1,17 +1,19 @@
 //! The texts and blames of all revisions, in little more room than their changes take.
 //!
-//! Each revision holds its edits of its first parent. Now and then one also holds a snapshot, so
-//! that any revision is a bounded number of edits away from one.
+//! Each line is stored once, with its label, when a revision adds it. A revision holds its edits of
+//! its first parent's list of lines. Now and then one also holds the whole list, so that any
+//! revision is a bounded number of edits away from one.
 
 use std::convert::Infallible;
 use std::ops::Range;
 
-use blame_core::Pairing;
+use blame_core::{LineEdit, Pairing, step};
+use foldhash::HashSet;
 use mergebase_core::Graph;
 use smallvec::SmallVec;
 
-use crate::diff::{Hunk, Lines, TextOptions, diff_texts};
-use crate::merge::{Parent, inherit};
+use crate::diff::{Lines, TextOptions, diff_texts};
+use crate::merge::{MAX_TEXT_LEN, Parent, inherit};
 
 /// At most this many revisions are replayed to read one.
 const MAX_CHAIN: u32 = 64;
@@ -22,6 +24,16 @@ pub(super) type Index = usize;
 /// The revision that wrote a line, and the line's index there.
 pub(super) type Label = (u32, u32);
 
+/// A place in [`Store::lines`].
+type LineId = usize;
+
+#[derive(Debug, Clone)]
+struct Line {
+    /// Where it starts in [`Store::text`]. It ends where the next starts.
+    start: usize,
+    label: Label,
+}
+
 /// A text with the label of each line.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Snapshot {
@@ -29,103 +41,206 @@ pub(super) struct Snapshot {
     pub(super) labels: Vec<Label>,
 }
 
-/// Some lines of the first parent, and what took their place.
+/// Some lines of the first parent, and those that took their place.
 #[derive(Debug, Clone)]
 pub(super) struct Edit {
-    pub(super) lines: Range<u32>,
-    bytes: Range<usize>,
-    pub(super) new: Snapshot,
+    pub(super) old: Range<u32>,
+    new: Range<LineId>,
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Revision {
     pub(super) parents: SmallVec<[Index; 2]>,
     pub(super) edits: Vec<Edit>,
-    snapshot: Option<Box<Snapshot>>,
+    whole: Option<Box<[LineId]>>,
     /// How many revisions must be replayed to read this one.
     chain: u32,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(super) struct Store {
     pub(super) pairing: Pairing,
     pub(super) revisions: Vec<Revision>,
+    lines: Vec<Line>,
+    text: String,
+}
+
+/// The lines of the revision that was read last, from which its child is one step.
+#[derive(Debug, Default)]
+pub(super) struct Cursor {
+    at: Option<Index>,
+    lines: Vec<LineId>,
+    spare: Vec<LineId>,
 }
 
 impl Snapshot {
     pub(super) fn as_parent(&self) -> Parent<'_, Label> {
         Parent { text: self.text.as_bytes(), labels: &self.labels }
     }
+}
 
-    /// Writes this text after `edits` into `out`.
-    fn apply(&self, edits: &[Edit], out: &mut Self) {
-        out.text.clear();
-        out.labels.clear();
-        let (mut byte, mut line) = (0, 0);
-        for edit in edits {
-            out.text.push_str(&self.text[byte..edit.bytes.start]);
-            out.text.push_str(&edit.new.text);
-            out.labels.extend_from_slice(&self.labels[line..edit.lines.start as usize]);
-            out.labels.extend_from_slice(&edit.new.labels);
-            (byte, line) = (edit.bytes.end, edit.lines.end as usize);
+impl Cursor {
+    /// The lines of a revision, or of the empty text.
+    fn seek(&mut self, store: &Store, index: Option<Index>) -> &[LineId] {
+        let (mut pending, mut next) = (SmallVec::<[&[Edit]; 2]>::new(), index);
+        while next != self.at {
+            match next.map(|index| &store.revisions[index]) {
+                Some(Revision { whole: None, edits, parents, .. }) => {
+                    pending.push(edits);
+                    next = parents.first().copied();
+                }
+                start => {
+                    self.lines.clear();
+                    self.lines
+                        .extend_from_slice(start.and_then(|it| it.whole.as_deref()).unwrap_or(&[]));
+                    break;
+                }
+            }
         }
-        out.text.push_str(&self.text[byte..]);
-        out.labels.extend_from_slice(&self.labels[line..]);
-    }
-
-    /// The edits that make `new` of this text.
-    fn edits_to(&self, new: &Self) -> Vec<Edit> {
-        let [old_lines, new_lines] = [self, new].map(|it| Lines::new(it.text.as_bytes()));
-        let bytes =
-            |lines: &Lines, run: &Range<u32>| lines.offset(run.start)..lines.offset(run.end);
-        let edit = |hunk: Hunk| Edit {
-            bytes: bytes(&old_lines, &hunk.old),
-            new: Self {
-                text: new.text[bytes(&new_lines, &hunk.new)].to_owned(),
-                labels: hunk.slices(&self.labels, &new.labels).1.to_vec(),
-            },
-            lines: hunk.old,
-        };
-        let hunks = diff_texts(self.text.as_bytes(), new.text.as_bytes(), TextOptions::default());
-        hunks.into_iter().map(edit).collect()
+        for edits in pending.into_iter().rev() {
+            self.spare.clear();
+            let mut passed = 0;
+            for edit in edits {
+                self.spare.extend_from_slice(&self.lines[passed..edit.old.start as usize]);
+                self.spare.extend(edit.new.clone());
+                passed = edit.old.end as usize;
+            }
+            self.spare.extend_from_slice(&self.lines[passed..]);
+            std::mem::swap(&mut self.lines, &mut self.spare);
+        }
+        self.at = index;
+        &self.lines
     }
 }
 
 impl Store {
+    pub(super) fn new(pairing: Pairing) -> Self {
+        Self { pairing, revisions: Vec::new(), lines: Vec::new(), text: String::new() }
+    }
+
     pub(super) fn read(&self, index: Index) -> Snapshot {
-        let mut pending = Vec::new();
-        let mut current = Snapshot::default();
-        let mut next = Some(index);
-        while let Some(revision) = next.map(|index| &self.revisions[index]) {
-            if let Some(snapshot) = &revision.snapshot {
-                current.clone_from(snapshot);
-                break;
-            }
-            pending.push(&revision.edits);
-            next = revision.parents.first().copied();
-        }
-        let mut spare = Snapshot::default();
-        for edits in pending.into_iter().rev().filter(|edits| !edits.is_empty()) {
-            current.apply(edits, &mut spare);
-            std::mem::swap(&mut current, &mut spare);
-        }
-        current
+        let mut cursor = Cursor::default();
+        let text = self.text(index, &mut cursor);
+        Snapshot { text, labels: cursor.lines.iter().map(|&line| self.lines[line].label).collect() }
+    }
+
+    pub(super) fn text(&self, index: Index, cursor: &mut Cursor) -> String {
+        // Lines that were stored together are copied together.
+        let lines = cursor.seek(self, Some(index));
+        let runs = lines.chunk_by(|&line, &next| line + 1 == next);
+        runs.map(|run| self.text_of(run[0]..run[0] + run.len())).collect::<Vec<_>>().concat()
+    }
+
+    /// What took the place of the lines `edit.old`.
+    pub(super) fn new_text(&self, edit: &Edit) -> &str {
+        self.text_of(edit.new.clone())
+    }
+
+    fn text_of(&self, lines: Range<LineId>) -> &str {
+        let start = |line: LineId| self.lines.get(line).map_or(self.text.len(), |it| it.start);
+        &self.text[start(lines.start)..start(lines.end)]
     }
 
     /// Adds a revision, given what [`read`](Self::read) gives for each of its parents.
-    pub(super) fn push(&mut self, parents: SmallVec<[Index; 2]>, olds: &[Snapshot], text: String) {
+    pub(super) fn push(&mut self, parents: SmallVec<[Index; 2]>, olds: &[Snapshot], text: &str) {
         let known: Vec<_> = olds.iter().map(Snapshot::as_parent).collect();
         let inherited = inherit(text.as_bytes(), &known, TextOptions::default(), self.pairing);
-        let own = self.revisions.len() as u32;
-        let labels = (0..).zip(inherited).map(|(line, label)| label.unwrap_or((own, line)));
-        let new = Snapshot { labels: labels.collect(), text };
-        let edits = olds.first().unwrap_or(&Snapshot::default()).edits_to(&new);
+        let lines = Lines::new(text.as_bytes());
+        let store = |this: &mut Self, run: Range<u32>| {
+            let labels = &inherited[run.start as usize..run.end as usize];
+            this.store(&text[lines.offset(run.start)..lines.offset(run.end)], run.start, labels)
+        };
+        let old = olds.first().map_or("", |first| &first.text);
+        let hunks = diff_texts(old.as_bytes(), text.as_bytes(), TextOptions::default());
+        let edits =
+            hunks.into_iter().map(|it| Edit { old: it.old, new: store(self, it.new) }).collect();
         // A later parent with the same text lends its labels even to lines that no edit covers.
-        let is_relabelled = olds.iter().position(|old| old.text == new.text) > Some(0);
+        let same = olds.iter().position(|old| old.text == text).filter(|&nth| nth > 0);
+        let whole = same.map(|nth| Cursor::default().seek(self, Some(parents[nth])).into());
+        self.push_revision(parents, edits, whole, &mut Cursor::default());
+    }
+
+    /// Adds a revision of at most one parent from the edits that were saved of it, with no diff.
+    ///
+    /// Returns `false` and adds nothing unless the edits are those of a diff: whole lines, in
+    /// order, apart from each other, and none putting back a line that it removes.
+    pub(super) fn push_diff<'a>(
+        &mut self,
+        parent: Option<Index>,
+        edits: impl Iterator<Item = (Range<u32>, &'a str)> + Clone,
+        cursor: &mut Cursor,
+    ) -> bool {
+        let old = cursor.seek(self, parent);
+        // No revision is longer than all the stored text.
+        let longest = self.text.len() + edits.clone().map(|(_, text)| text.len()).sum::<usize>();
+        if longest > MAX_TEXT_LEN || !self.is_diff(old, edits.clone()) {
+            return false;
+        }
+        let (mut stored, mut old_end, mut new_end) = (Vec::new(), 0, 0);
+        for (lines, text) in edits {
+            let removed = &old[lines.start as usize..lines.end as usize];
+            let labels: Vec<_> = removed.iter().map(|&line| Some(self.lines[line].label)).collect();
+            let script = (removed.iter().map(|&line| LineEdit::Remove(self.line(line))))
+                .chain(text.split_inclusive('\n').map(LineEdit::Add));
+            let labels = step(&labels, script, None, self.pairing).expect("each line has a label");
+            let start = new_end + (lines.start - old_end);
+            (old_end, new_end) = (lines.end, start + labels.len() as u32);
+            stored.push(Edit { old: lines, new: self.store(text, start, &labels) });
+        }
+        self.push_revision(parent.into_iter().collect(), stored, None, cursor);
+        true
+    }
+
+    fn is_diff<'a>(
+        &self,
+        old: &[LineId],
+        mut edits: impl Iterator<Item = (Range<u32>, &'a str)>,
+    ) -> bool {
+        let mut earliest = 0;
+        edits.all(|(lines, text)| {
+            let (start, end) = (lines.start as usize, lines.end as usize);
+            let is_in_order =
+                [std::mem::replace(&mut earliest, end + 1), start, end, old.len()].is_sorted();
+            let is_apart = || {
+                let removed: HashSet<_> = old[start..end].iter().map(|&it| self.line(it)).collect();
+                !text.split_inclusive('\n').any(|line| removed.contains(line))
+            };
+            is_in_order
+                && old[..start].last().is_none_or(|&before| self.line(before).ends_with('\n'))
+                && (text.is_empty() || text.ends_with('\n') || end == old.len())
+                && is_apart()
+        })
+    }
+
+    fn line(&self, line: LineId) -> &str {
+        self.text_of(line..line + 1)
+    }
+
+    /// Stores lines of the next revision, from its line `first` on. `None` labels a line of its own.
+    fn store(&mut self, text: &str, first: u32, labels: &[Option<Label>]) -> Range<LineId> {
+        let (own, start) = (self.revisions.len() as u32, self.lines.len());
+        for ((line, label), index) in text.split_inclusive('\n').zip(labels).zip(first..) {
+            self.lines.push(Line { start: self.text.len(), label: label.unwrap_or((own, index)) });
+            self.text.push_str(line);
+        }
+        start..self.lines.len()
+    }
+
+    fn push_revision(
+        &mut self,
+        parents: SmallVec<[Index; 2]>,
+        edits: Vec<Edit>,
+        whole: Option<Box<[LineId]>>,
+        cursor: &mut Cursor,
+    ) {
+        let index = self.revisions.len();
         let chain = parents.first().map_or(0, |&parent| self.revisions[parent].chain) + 1;
-        let snapshot = (is_relabelled || chain > MAX_CHAIN).then(|| Box::new(new));
-        let chain = if snapshot.is_some() { 0 } else { chain };
-        self.revisions.push(Revision { parents, edits, snapshot, chain });
+        let chain = if whole.is_some() { 0 } else { chain };
+        self.revisions.push(Revision { parents, edits, whole, chain });
+        if chain > MAX_CHAIN {
+            let whole = Some(cursor.seek(self, Some(index)).into());
+            (self.revisions[index].whole, self.revisions[index].chain) = (whole, 0);
+        }
     }
 }
 
