@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use spanshift_core::anchor::{Alignment, Status, Status::*, reanchor};
+use spanshift_core::anchor::{Alignment, Placement, Status, Status::*, reanchor};
 use spanshift_core::{ByteOffset, Span};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -54,6 +54,126 @@ fn corrections_stay_inside_and_additions_outside() {
     check("see «the old big book» now", "see «the old» now", Edited);
 }
 
+/// A part with an arrow is a span and what replaces it, and every other part survives. Returns the
+/// spans that are not found edited in their places.
+fn missed(parts: &[&str]) -> Vec<String> {
+    let (mut old, mut new, mut spans) = (String::new(), String::new(), Vec::new());
+    for part in parts {
+        let (was, is) = part.split_once('→').unwrap_or((part, part));
+        if part.contains('→') {
+            spans.push((old.len()..old.len() + was.len(), new.len()..new.len() + is.len()));
+        }
+        old.push_str(was);
+        new.push_str(is);
+    }
+    let alignment = Alignment::new(&old, &new).unwrap();
+    spans.retain(|(was, is)| {
+        alignment.place(span(was.clone())) != Ok(Placement::new(span(is.clone()), Edited))
+    });
+    spans.into_iter().map(|(was, _)| old[was].to_owned()).collect()
+}
+
+#[track_caller]
+fn check_replaced(parts: &[&str]) {
+    assert_eq!(missed(parts), [""; 0]);
+}
+
+#[test]
+fn what_stands_between_surviving_text_is_the_span() {
+    check_replaced(&["She met ", "Mira Okonu→<PERSON>", " in ", "Tarnow→[CITY]", " today."]);
+    check_replaced(&["Home with ", "Ben→Al", ", ", "Lia→Eva Marie", " and ", "Tom→Ian", " now."]);
+    check_replaced(&["Ann→***", "\n", "Bob Ray→█████", "\n", "Cy→[**Name 12**]", "\n"]);
+    check_replaced(&["Met ", "John→[FIRST]", " ", "Smith→[LAST]", " at ", "Oslo→<address>", "."]);
+    check_replaced(&["* ", "one thing→***", "\n* ", "`other`→***", "\n\nSo **", "Bo→**", "**."]);
+    check_replaced(&[
+        "His ",
+        "name→[NAME]",
+        " and ",
+        "12 Main St→[ADDRESS REMOVED BY THE OFFICE]",
+        ".",
+    ]);
+    check_replaced(&["患者", "张三→[姓名]", "、", "李四光→[姓名]", "和", "王五→赵六", "入院。"]);
+    check_replaced(&["나는 ", "서울→[CITY]", "에서 산다"]);
+    check_replaced(&["The two ", "Smith→XXXXX", "s and the ", "`Foo`→Li", "s left"]);
+    check("see «LICENSE» for more", "see «`LICENSE`» for more", Edited);
+    check("in the file («#65») or so", "in the file «»or else so", Deleted);
+}
+
+#[test]
+fn records_that_look_alike_are_replaced_in_order() {
+    let (mut spans, mut misses) = (0, Vec::new());
+    for mut rng in (0..20).map(Rng::with_seed) {
+        let mut parts = Vec::new();
+        for _ in 0..rng.usize(1..30) {
+            for (before, is_date) in
+                [("\n\nPatient: ", false), ("\nBorn: ", true), (". Seen by ", false), (", ", false)]
+            {
+                let mut value = || match is_date {
+                    true => {
+                        format!("{:02}/{:02}/19{}", rng.u8(1..13), rng.u8(1..29), rng.u8(10..99))
+                    }
+                    false => [0; 2]
+                        .map(|_| (0..6).map(|_| rng.lowercase()).collect::<String>())
+                        .join(" "),
+                };
+                parts.extend([before.to_owned(), format!("{}→{}", value(), value())]);
+            }
+        }
+        spans += parts.len() / 2;
+        misses.extend(missed(&parts.iter().map(String::as_str).collect::<Vec<_>>()));
+    }
+    // A new date may by chance be nearly the old one of another record.
+    assert!(100 * misses.len() < spans, "{misses:?}");
+}
+
+#[test]
+fn a_reworded_span_is_found_by_its_telling_words() {
+    check(
+        "It makes a link by «OSC8 escape sequences».\nNothing else changes in this part of the page.\n",
+        "Nothing else changes in this part of the page.\nWith colour on, «OSC 8 escape sequences» serve.\n",
+        Edited,
+    );
+}
+
+#[test]
+fn html_neither_cuts_nor_captures_a_span() {
+    for (html, text, status) in [
+        ("<p>To <b>«Z&ouml;ller &amp; Sons»</b> in town</p>", "To «Zöller & Sons» in town", Edited),
+        ("in «M&#252;nchen»&nbsp;now", "in «München» now", Edited),
+        ("in «&Eacute;vry&#x301;» now", "in «Évry\u{301}» now", Edited),
+        (r#"in <a href="/Paris" title="Paris">«Paris»</a> now"#, "in «Paris» now", Kept),
+        ("drink «H<sub>2</sub>O» daily", "drink «H2O» daily", Edited),
+        ("<td>«Ann»</td><td>Bob</td>", "«Ann» Bob", Kept),
+        ("met <i>«Mira»</i> today", "met «Eva» today", Edited),
+    ] {
+        check(html, text, status);
+        check(text, html, status);
+    }
+    check(r#"<p class="«wide»">Hi</p>"#, r#"<p id="a" class="«wide»">Hi</p>"#, Kept);
+    check("<li id=1>«Yes»</li>\n<li id=2>Yes</li>", "«»<li id=2>Yes</li>", Deleted);
+}
+
+#[test]
+fn long_spans_keep_their_ends_and_a_true_status() {
+    let mut rng = Rng::with_seed(0);
+    let words: Vec<_> = (0..20_000).map(|_| format!("w{:04}", rng.u32(..5000))).collect();
+    let old = words.join(" ");
+    // Every word has the same length, so each span stays where it is.
+    for (first, step) in [(0, 7), (10_000, 20_000)] {
+        let mut changed = words.clone();
+        changed.iter_mut().skip(first).step_by(step).for_each(|word| *word = "other".into());
+        let new = changed.join(" ");
+        let alignment = Alignment::new(&old, &new).unwrap();
+        for _ in 0..200 {
+            let first = rng.usize(..words.len());
+            let bytes = 6 * first..6 * rng.usize(first..words.len()) + 5;
+            let status = if old[bytes.clone()] == new[bytes.clone()] { Kept } else { Edited };
+            let placed = alignment.place(span(bytes.clone())).unwrap();
+            assert_eq!((placed.span.range(), placed.status), (bytes, status));
+        }
+    }
+}
+
 #[test]
 fn a_phrase_that_is_a_whole_item_grows_with_it() {
     check("- «How parsers work»\n- Next\n", "- «2019: How parsers work»\n- Next\n", Edited);
@@ -84,6 +204,17 @@ fn a_deleted_span_lands_on_no_lookalike() {
         "«»We all walked home after that.\nThe river bank was wet.\n",
         Deleted,
     );
+    check(
+        "Open roles\n\n«Gardener, Orchard»\nYou will prune.\n\nWrite to us.\n",
+        "«»About us\n\nWe are a small team of gardeners and orchardists.\nAll is well.\n\nWrite to us.\n",
+        Deleted,
+    );
+    check(
+        "This book is for «Linnea», who read it.",
+        "«»Our big old linear engines hum all night long",
+        Deleted,
+    );
+    check("- «Apples»\n- Pears\n- Plums\n", "«»- Pears\n- Plums\n- Figs\n", Deleted);
     check("all of «this»", "«»", Deleted);
 }
 
@@ -130,7 +261,7 @@ fn a_span_that_does_not_fit_is_an_error() {
 
 #[test]
 fn any_edit_gives_whole_graphemes_and_a_true_status() {
-    const PIECES: [&str; 22] = [
+    const PIECES: [&str; 28] = [
         "a",
         "b",
         "the",
@@ -153,6 +284,12 @@ fn any_edit_gives_whole_graphemes_and_a_true_status() {
         "\u{feff}",
         "\u{200b}",
         "(",
+        "<b>",
+        "</b>",
+        "&amp;",
+        "&nbsp;",
+        "`",
+        "]",
     ];
     for mut rng in (0..1500).map(Rng::with_seed) {
         let mut pieces: Vec<_> =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Status;
+use super::status::Status;
 use super::token::Texts;
 use super::words::Bits;
 
@@ -105,8 +105,12 @@ impl Links {
     /// starts at the next link.
     pub(super) fn over_old(&self, tokens: &Range<usize>) -> Range<usize> {
         let first = self.all.partition_point(|link| link.at.old.end <= tokens.start);
-        let holds = |link: &&Link| link.at.old.start < tokens.end;
-        first..first + self.all[first..].iter().take_while(holds).count()
+        let holds = |link: &Link| link.at.old.start < tokens.end;
+        // Most spans have a link or two, so the search for the last widens from the first.
+        let rest = &self.all[first..];
+        let mut bounds = std::iter::successors(Some(1), |bound| Some(2 * bound));
+        let bound = bounds.find(|&bound| !rest.get(bound).is_some_and(holds)).unwrap_or(0);
+        first..first + rest[..bound.min(rest.len())].partition_point(holds)
     }
 
     /// The links that hold any of the new `tokens`.

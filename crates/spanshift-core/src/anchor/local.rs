@@ -56,6 +56,9 @@ pub(super) const RESPELLED: f32 = 0.8;
 /// lends a few letters by chance.
 const JOINED_ALIKE: f32 = 0.85;
 
+/// Two links keep step if no more than this many tokens lie between them in either text.
+const IN_STEP: usize = 3;
+
 /// The most tokens that one respelling joins or splits, as in `e - mail`.
 const MOST_JOINED: usize = 4;
 
@@ -147,6 +150,7 @@ pub(super) fn align(texts: &Texts, gap: &Pair, anchored: Anchored, out: &mut Vec
         links.reverse();
     }
     join_neighbours(texts, gap, &mut links);
+    drop_lookalikes(gap, anchored, &mut links);
     out.append(&mut links);
 }
 
@@ -162,9 +166,9 @@ impl Table<'_> {
         if id == other {
             return Some(a.bits);
         }
-        let shared = (a.letters & b.letters).count_ones();
-        if 2 * shared < (a.letters | b.letters).count_ones()
-            || (a.kind, b.kind) != (Kind::Word, Kind::Word)
+        // Half of the letters that either has must be in both.
+        if (a.kind, b.kind) != (Kind::Word, Kind::Word)
+            || 3 * (a.letters & b.letters).count_ones() < u32::from(a.distinct + b.distinct)
         {
             return None;
         }
@@ -258,6 +262,27 @@ impl Table<'_> {
             };
         }
         links
+    }
+}
+
+/// Drops respelled words that nothing vouches for. In any two paragraphs some words look alike, so
+/// one counts only if it keeps step with an equal token, with an end of the gap, or with many others.
+fn drop_lookalikes(gap: &Pair, anchored: Anchored, links: &mut Vec<Link>) {
+    let in_step = |a: &Pair, b: &Pair| {
+        let (old, new) = (b.old.start - a.old.end, b.new.start - a.new.end);
+        old.max(new) <= IN_STEP
+    };
+    let start = Pair::run(gap.old.start, gap.new.start, 0);
+    let end = Pair::run(gap.old.end, gap.new.end, 0);
+    let is_vouched_for = |chain: &&[Link]| {
+        chain.len() > 2
+            || chain.iter().any(|link| link.equal)
+            || anchored != Anchored::Right && in_step(&start, &chain[0].at)
+            || anchored != Anchored::Left && in_step(&chain[chain.len() - 1].at, &end)
+    };
+    if links.iter().any(|link| !link.equal) {
+        let chains = links.chunk_by(|a, b| in_step(&a.at, &b.at));
+        *links = chains.filter(is_vouched_for).flatten().cloned().collect();
     }
 }
 

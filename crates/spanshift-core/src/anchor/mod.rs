@@ -15,19 +15,24 @@
 //! # Ok::<(), spanshift_core::anchor::Error>(())
 //! ```
 
-// The texts are aligned once, without regard to any span. `token` cuts them into words. `runs`
-// finds long equal stretches wherever they are, `order` says which of those moved, `gaps` aligns
-// what lies between them (by `local` and `spelling`), and `slide` settles insertions and deletions
-// that could stand in several places. `align` runs those stages and leaves `links`.
+// The texts are aligned once, without regard to any span. `token` cuts them into words, with
+// `markup` for HTML. `runs` finds long equal stretches wherever they are, `order` says which of
+// those moved, `gaps` aligns what lies between them (by `local` and `spelling`), and `slide` settles
+// insertions and deletions that could stand in several places. `align` runs those stages and leaves
+// `links`.
 //
-// `place` then reads each span off the links. It asks `partial` and `replaced` what stands where
-// text is gone, `quote` whether that text turned up elsewhere, and `item` and `space` how far the
-// span's ends reach.
+// `place` then reads each span off the links, as a `found`. It asks `partial` and `replaced` what
+// stands where text is gone (by `substitution` and `lenient`), `quote` whether that text turned up
+// elsewhere, `grow` and `space` how far the span's ends reach, and `digest` whether it is unchanged.
 mod align;
+mod digest;
+mod found;
 mod gaps;
-mod item;
+mod grow;
+mod lenient;
 mod links;
 mod local;
+mod markup;
 mod order;
 mod partial;
 mod place;
@@ -38,10 +43,15 @@ mod scan;
 mod slide;
 mod space;
 mod spelling;
+mod status;
+mod substitution;
 mod token;
 mod words;
 
 use std::fmt;
+use std::sync::OnceLock;
+
+pub use status::Status;
 
 use crate::{ByteOffset, Span, TextIndex, TextOffset};
 
@@ -61,42 +71,6 @@ pub enum Error {
     /// A span does not fit the old text.
     #[error(transparent)]
     Span(#[from] crate::Error),
-}
-
-/// What became of a span. Where several apply, it is the last in this list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
-pub enum Status {
-    /// The same text in its old order, at whatever offset.
-    Kept,
-    /// The same text, found out of its old order or in another file.
-    Moved,
-    /// The text under it changed, even by white space.
-    Edited,
-    /// Two or more places are equally good. Its place is the best guess.
-    Ambiguous,
-    /// Its text is gone, and nothing took its place. It is empty, where its text was.
-    Deleted,
-}
-
-impl Status {
-    /// The word that files use for it, such as `kept`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Kept => "kept",
-            Self::Moved => "moved",
-            Self::Edited => "edited",
-            Self::Ambiguous => "ambiguous",
-            Self::Deleted => "deleted",
-        }
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
 }
 
 /// A span's place in the new text, and what became of it.
@@ -121,8 +95,11 @@ impl<O> Placement<O> {
 pub struct Alignment<'a> {
     old: TextIndex<'a>,
     new: TextIndex<'a>,
-    /// `None` if the texts are equal.
-    placer: Option<place::Placer<'a>>,
+    /// Reads the tags that changed as white space. `None` if there are none.
+    without_tags: Option<place::Placer<'a>>,
+    /// Reads everything. Where tags changed, it is built only if a span ends in one.
+    plain: OnceLock<place::Placer<'a>>,
+    are_equal: bool,
 }
 
 impl<'a> Alignment<'a> {
@@ -136,8 +113,21 @@ impl<'a> Alignment<'a> {
         if len > MAX_TEXT_LEN {
             return Err(Error::TooLong { len });
         }
-        let placer = (old != new).then(|| place::Placer::new(old, new));
-        Ok(Self { old: TextIndex::new(old), new: TextIndex::new(new), placer })
+        let are_equal = old == new;
+        let tags = if are_equal { Default::default() } else { markup::changed_tags([old, new]) };
+        let has_tags = tags.iter().any(|tags| !tags.is_empty());
+        let without_tags = has_tags.then(|| place::Placer::new(old, new, &tags));
+        let [old, new] = [old, new].map(TextIndex::new);
+        let alignment = Self { old, new, without_tags, plain: OnceLock::new(), are_equal };
+        if !are_equal && !has_tags {
+            alignment.plain();
+        }
+        Ok(alignment)
+    }
+
+    fn plain(&self) -> &place::Placer<'a> {
+        let build = || place::Placer::new(self.old.text(), self.new.text(), &Default::default());
+        self.plain.get_or_init(build)
     }
 
     /// Where `span` of the old text is in the new text, in the same unit.
@@ -152,7 +142,12 @@ impl<'a> Alignment<'a> {
 
     /// For a span that is known to fit the old text.
     fn place_bytes(&self, span: Span<ByteOffset>) -> Placement {
-        let Some(placer) = &self.placer else { return Placement { span, status: Status::Kept } };
+        if self.are_equal {
+            return Placement { span, status: Status::Kept };
+        }
+        let without_tags = self.without_tags.as_ref();
+        let placer = (without_tags.filter(|placer| placer.texts.old.holds_ends(&span.range())))
+            .unwrap_or_else(|| self.plain());
         let (bytes, status) = placer.place(span.range());
         Placement { span: Span::between(ByteOffset(bytes.start), ByteOffset(bytes.end)), status }
     }

@@ -2,117 +2,136 @@
 
 use std::ops::Range;
 
+use super::found::{Edge, Found};
 use super::links::Link;
-use super::place::{Found, Placer};
+use super::place::{LONG_SPAN, Placer};
 use super::quote::FIRM;
-use super::replaced::replacement;
+use super::replaced::Cut;
 use super::token::{Break, Tokens};
 use super::words::{Bits, Kind};
 
+/// Of a span with more links than three times this, only so many at each end and from the rest are
+/// read. They are enough to tell where most of it went, and where its ends are.
+const SAMPLE: usize = 16;
+
 /// A span is gone if less than this share of it survives, and that in no firm link.
-const SURVIVING: f32 = 0.45;
+const SURVIVING: f32 = 0.35;
 
 impl Placer<'_> {
     /// From the span's first link to its last, and over what replaced its unlinked ends.
-    pub(super) fn find_partial(&self, tokens: &Range<usize>, over: Range<usize>) -> Option<Found> {
+    pub(super) fn find_partial(&self, ends: [Cut; 2], over: Range<usize>) -> Option<Found> {
+        let tokens = &(ends[0].token..ends[1].token);
+        if let Some(cuts) = self.replacements().part_of_word(ends, over.clone()) {
+            return Some(Found::between(cuts));
+        }
         let group = self.main_group(tokens, over);
         let (&first, &last) = (group.first()?, group.last()?);
         let edge = |index: usize, part: fn(usize) -> Range<usize>| {
             let piece = self.piece(tokens, index);
-            if self.links.all[index].equal { piece.part(part(piece.old.len())) } else { piece }
+            let is_equal = self.links.all[index].equal;
+            Edge::Linked(if is_equal { piece.part(part(piece.old.len())) } else { piece })
         };
         let status = group.iter().map(|&index| self.links.all[index].status()).max()?;
         let mut found =
-            Found { first: edge(first, |_| 0..1), last: edge(last, |len| len - 1..len), status };
+            Found { start: edge(first, |_| 0..1), end: edge(last, |len| len - 1..len), status };
         let linked = found.tokens();
-        found.widen(
-            self.replaced_start(tokens, first).unwrap_or(linked.start)
-                ..self.replaced_end(tokens, last).unwrap_or(linked.end),
-        );
+        let replacements = self.replacements();
+        let start =
+            replacements.start_before(first, ends[0]).or_else(|| self.word_start(tokens, first));
+        let end = replacements.end_after(last, ends[1]).or_else(|| self.word_end(tokens, last));
+        found.start = start.map_or(found.start, Edge::At);
+        found.end = end.map_or(found.end, Edge::At);
 
         let is_firm = |&index: &usize| self.links.all[index].is_worth(FIRM, &self.texts);
-        let survives = self.held(tokens, &group) >= SURVIVING * self.word_bits(tokens.clone())
+        let survives = group.len() >= SAMPLE
+            || self.held(tokens, &group) >= SURVIVING * self.word_bits(tokens.clone())
             || group.iter().any(|index| is_firm(index) && self.held(tokens, &[*index]) >= 1.0)
             || found.tokens() != linked && self.is_hemmed_in(tokens);
-        survives.then(|| self.with_openers(found))
+        let holds_all = self.held(tokens, &group) >= self.word_bits(tokens.clone()) - 1.0;
+        let is_whole = holds_all
+            && self.is_hemmed_in(tokens)
+            && found.tokens() == linked
+            && linked.len() <= tokens.len();
+        if let Some([start, end]) = (!is_whole).then(|| self.substitute(ends)).flatten()
+            && !(holds_all && start.token <= linked.start && linked.end <= end.token)
+        {
+            return Some(Found::between([start, end]));
+        }
+        survives
+            .then_some(found)
+            .or_else(|| replacements.between_neighbours(ends).map(Found::between))
     }
 
-    /// Whether the tokens on both sides of a span are linked, so that its place is known.
+    /// Whether each end of a span is linked, or the token beside it is, so that its place is known.
     fn is_hemmed_in(&self, tokens: &Range<usize>) -> bool {
         let is_linked = |at: usize| {
             at >= self.texts.old.len() || !self.links.over_old(&(at..at + 1)).is_empty()
         };
-        is_linked(tokens.start.wrapping_sub(1)) && is_linked(tokens.end)
+        (is_linked(tokens.start.wrapping_sub(1)) || is_linked(tokens.start))
+            && (is_linked(tokens.end) || is_linked(tokens.end - 1))
     }
 
-    /// The start of what replaced the span's tokens before the link `first`.
-    fn replaced_start(&self, tokens: &Range<usize>, first: usize) -> Option<usize> {
-        let gap = self.links.gap_before(first);
+    /// The start of the path or compound that the link `first` is in, if the span lost its own.
+    fn word_start(&self, tokens: &Range<usize>, first: usize) -> Option<Cut> {
+        let (gap, new) = (self.links.gap_before(first), &self.texts.new);
         let lost = gap.old.contains(&tokens.start).then_some(tokens.start..gap.old.end)?;
-        let replaced = replacement(&self.texts, &gap, &lost)
-            .filter(|new| gap.before_right.contains(&new.start));
-        let start = replaced.map_or(gap.before_right.end, |new| new.start);
-        // The rest of a path or a compound goes with it.
-        let mut wider = (gap.before_right.start..=start).rev().take(lost.len() + 3);
-        let spaced = wider.find(|&at| is_spaced(&self.texts.new, at));
-        Some(
-            spaced
-                .filter(|&at| is_spaced(&self.texts.old, tokens.start) && self.is_word(at))
-                .unwrap_or(start),
-        )
+        let mut wider = (gap.before_right.start..=gap.before_right.end)
+            .rev()
+            .take(lost.len().min(LONG_SPAN) + 3);
+        let start = wider.find(|&at| is_spaced(new, at)).filter(|&at| at < gap.before_right.end)?;
+        (is_spaced(&self.texts.old, tokens.start) && self.is_word(start))
+            .then(|| Cut::around(new, &(start..start))[0])
     }
 
-    /// The end of what replaced the span's tokens after the link `last`.
-    fn replaced_end(&self, tokens: &Range<usize>, last: usize) -> Option<usize> {
-        let gap = self.links.gap_before(last + 1);
+    /// The same for the end, and the link `last`.
+    fn word_end(&self, tokens: &Range<usize>, last: usize) -> Option<Cut> {
+        let (gap, new) = (self.links.gap_before(last + 1), &self.texts.new);
         let lost = gap.old.contains(&(tokens.end - 1)).then_some(gap.old.start..tokens.end)?;
-        let replaced =
-            replacement(&self.texts, &gap, &lost).filter(|new| gap.after_left.contains(&new.start));
-        let end = replaced.map_or(gap.after_left.start, |new| new.end);
-        let mut wider = (end..=gap.after_left.end).take(lost.len() + 3);
-        let spaced = wider.find(|&at| is_spaced(&self.texts.new, at));
-        Some(
-            spaced
-                .filter(|&at| is_spaced(&self.texts.old, tokens.end) && self.is_word(at - 1))
-                .unwrap_or(end),
-        )
+        let mut wider =
+            (gap.after_left.start..=gap.after_left.end).take(lost.len().min(LONG_SPAN) + 3);
+        let end = wider.find(|&at| is_spaced(new, at)).filter(|&at| at > gap.after_left.start)?;
+        (is_spaced(&self.texts.old, tokens.end) && self.is_word(end - 1))
+            .then(|| Cut::around(new, &(end..end))[1])
     }
 
     fn is_word(&self, new: usize) -> bool {
         self.texts.word(self.texts.new.ids[new]).kind == Kind::Word
     }
 
-    /// Takes in a new bracket or quotation mark at an end, if the span holds its partner.
-    fn with_openers(&self, mut found: Found) -> Found {
-        const PAIRS: [[&str; 2]; 7] =
-            [["(", ")"], ["[", "]"], ["\"", "\""], ["“", "”"], ["`", "`"], ["*", "*"], ["_", "_"]];
-        let (new, tokens) = (&self.texts.new, found.tokens());
-        let is = |at: usize, mark: &str| at < new.len() && new.slice(at..at + 1) == mark;
-        let is_new =
-            |at: usize, mark| is(at, mark) && self.links.over_new(at..at + 1).next().is_none();
-        for [open, close] in PAIRS {
-            let count = |mark| tokens.clone().filter(|&at| is(at, mark)).count();
-            let lacks = |mark, partner| {
-                if open == close { count(mark) % 2 == 1 } else { count(mark) < count(partner) }
-            };
-            if is_new(tokens.start.wrapping_sub(1), open) && lacks(open, close) {
-                found.widen(tokens.start - 1..tokens.end);
-            } else if is_new(tokens.end, close) && lacks(close, open) {
-                found.widen(tokens.start..tokens.end + 1);
-            }
+    /// The links `over` a span, or a sample of them with the outermost that kept their order.
+    fn sample(&self, over: Range<usize>) -> Vec<usize> {
+        if over.len() <= 3 * SAMPLE {
+            return over.collect();
         }
-        found
+        let rank = |index: usize| self.in_order.partition_point(|&other| other < index);
+        let in_order = &self.in_order[rank(over.start)..rank(over.end)];
+        let mut sample: Vec<_> = over.clone().step_by(over.len() / SAMPLE).collect();
+        sample.extend(over.clone().take(SAMPLE).chain(over.rev().take(SAMPLE)));
+        sample.extend(in_order.first().into_iter().chain(in_order.last()));
+        sample
     }
 
     /// Of the links over a span, in their new order, the weightiest group that stayed together.
     fn main_group(&self, tokens: &Range<usize>, over: Range<usize>) -> Vec<usize> {
-        let mut indices: Vec<_> = over.collect();
+        let mut indices = self.sample(over);
         indices.sort_by_key(|&index| self.links.all[index].at.new.start);
+        indices.dedup();
         let together = |&a: &usize, &b: &usize| {
             let (left, right) = (&self.links.all[a], &self.links.all[b]);
             let between = self.piece(tokens, a).new.end..self.piece(tokens, b).new.start;
             let holds_fast = |link: &Link| !link.moved && link.is_worth(FIRM, &self.texts);
-            between.len() <= tokens.len() + 8 || holds_fast(left) && holds_fast(right)
+            let leaves_its_line = || {
+                let (a, b) = (self.piece(tokens, a).old, self.piece(tokens, b).old);
+                let has_line = |breaks: &[Break]| breaks.iter().any(|&level| level >= Break::Line);
+                tokens.len() <= LONG_SPAN
+                    && !between.is_empty()
+                    && has_line(&self.texts.new.breaks[between.start..=between.end])
+                    && !self.texts.old.breaks[a.end.min(b.end)..=a.start.max(b.start)]
+                        .iter()
+                        .any(|level| level.ends_line())
+            };
+            between.len() <= tokens.len() + 8 && !leaves_its_line()
+                || holds_fast(left) && holds_fast(right)
         };
         let groups = indices.chunk_by(together).map(|group| (self.held(tokens, group), group));
         groups.max_by(|a, b| a.0.total_cmp(&b.0)).map_or_else(Vec::new, |(_, group)| group.to_vec())
@@ -123,9 +142,13 @@ impl Placer<'_> {
         links.iter().map(|&index| self.word_bits(self.piece(tokens, index).old)).sum()
     }
 
+    /// What the words of the `old` tokens are worth. A long stretch is judged by its start.
     fn word_bits(&self, old: Range<usize>) -> Bits {
-        let words = self.texts.old.ids[old].iter().map(|&id| self.texts.word(id));
-        words.map(|word| if word.kind == Kind::Mark { 0.01 } else { word.bits }).sum()
+        let read = &self.texts.old.ids[old.start..old.end.min(old.start + LONG_SPAN)];
+        let words = read.iter().map(|&id| self.texts.word(id));
+        let bits: Bits =
+            words.map(|word| if word.kind == Kind::Mark { 0.01 } else { word.bits }).sum();
+        bits * old.len() as Bits / read.len().max(1) as Bits
     }
 }
 

@@ -1,14 +1,24 @@
 //! Reading one span's place off the links.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use super::digest::Digests;
+use super::found::{Edge, Found};
 use super::links::{Link, Links, Pair};
 use super::quote::{self, FIRM, Quotes};
-use super::replaced::replacement;
+use super::replaced::{Cut, Gaps, Replacements};
+use super::runs::LONG;
+use super::scan::{common_prefix, common_suffix};
 use super::slide::Slack;
+use super::status::Status;
 use super::token::Texts;
 use super::words::Bits;
-use super::{Status, align, item, space, spelling};
+use super::{align, grow, space, spelling};
+
+/// A span of more tokens than this is placed without reading them all. Had it turned up elsewhere,
+/// it would have been a run.
+pub(super) const LONG_SPAN: usize = 256;
 
 /// How much better its surroundings must fit for an edited place to beat the span's own words.
 const QUOTE_ADVANTAGE: Bits = 8.0;
@@ -17,52 +27,22 @@ pub(super) struct Placer<'a> {
     pub(super) texts: Texts<'a>,
     pub(super) links: Links,
     /// The indices of the links that kept their order.
-    in_order: Vec<usize>,
+    pub(super) in_order: Vec<usize>,
     slack: Vec<Slack>,
     index: quote::Index,
-}
-
-/// Where a span's tokens went.
-pub(super) struct Found {
-    /// The tokens at its start. The old side is empty unless the two can be compared by letter.
-    pub(super) first: Pair,
-    /// The same for its end.
-    pub(super) last: Pair,
-    pub(super) status: Status,
-}
-
-impl Found {
-    fn verbatim(old: &Range<usize>, new: usize, status: Status) -> Self {
-        let run = Pair::run(old.start, new, old.len());
-        Self { first: run.part(0..1), last: run.part(old.len() - 1..old.len()), status }
-    }
-
-    fn whole(new: Range<usize>) -> Self {
-        let edge = Pair { old: 0..0, new };
-        Self { first: edge.clone(), last: edge, status: Status::Kept }
-    }
-
-    pub(super) fn tokens(&self) -> Range<usize> {
-        self.first.new.start..self.last.new.end
-    }
-
-    /// Takes in those of the new `tokens` that lie beyond either end.
-    pub(super) fn widen(&mut self, tokens: Range<usize>) {
-        if tokens.start < self.first.new.start {
-            self.first = Pair { old: 0..0, new: tokens.start..self.first.new.start };
-        }
-        if tokens.end > self.last.new.end {
-            self.last = Pair { old: 0..0, new: self.last.new.end..tokens.end };
-        }
-    }
+    gaps: Gaps,
+    /// The long links that kept their order, gathered when a span first needs them.
+    frame: OnceLock<(Links, Gaps)>,
+    digests: Digests,
 }
 
 impl<'a> Placer<'a> {
-    pub(super) fn new(old: &'a str, new: &'a str) -> Self {
-        let texts = Texts::new(old, new);
+    pub(super) fn new(old: &'a str, new: &'a str, blank: &[Vec<Range<usize>>; 2]) -> Self {
+        let texts = Texts::new(old, new, blank);
         let (links, slack) = align::align(&texts);
         let in_order = (0..links.all.len()).filter(|&index| !links.all[index].moved).collect();
-        Self { texts, links, in_order, slack, index: quote::Index::default() }
+        let (index, gaps, frame, digests) = Default::default();
+        Self { texts, links, in_order, slack, index, gaps, frame, digests }
     }
 
     pub(super) fn place(&self, bytes: Range<usize>) -> (Range<usize>, Status) {
@@ -70,17 +50,18 @@ impl<'a> Placer<'a> {
         let placed = if tokens.is_empty() {
             self.place_blank(&bytes, tokens.start)
         } else {
-            self.find(&tokens).map(|mut found| {
-                if let Some(item) = item::grown(&self.texts, &self.links, &tokens, &found.tokens())
-                {
-                    found.widen(item);
+            self.find(&tokens, &bytes).map(|mut found| {
+                if tokens.len() <= LONG_SPAN {
+                    grow::grow(&self.texts, &self.links, &tokens, &mut found);
                 }
                 (self.bytes_of(&found, &bytes, &tokens), found.status)
             })
         };
         match placed {
             Some((new, status)) if new.is_empty() == bytes.is_empty() => {
-                let same = self.texts.old.text[bytes] == self.texts.new.text[new.clone()];
+                let same = self
+                    .digests
+                    .are_equal([self.texts.old.text, self.texts.new.text], [&bytes, &new]);
                 (new, if same { status } else { status.max(Status::Edited) })
             }
             Some((new, _)) => (new.start..new.start, Status::Deleted),
@@ -95,9 +76,50 @@ impl<'a> Placer<'a> {
         Quotes { texts: &self.texts, links: &self.links, index: &self.index }
     }
 
-    fn find(&self, tokens: &Range<usize>) -> Option<Found> {
+    pub(super) fn replacements(&self) -> Replacements<'_> {
+        Replacements { texts: &self.texts, links: &self.links, gaps: &self.gaps }
+    }
+
+    /// What stands where a span stood, if all between two long links is one row of substitutions.
+    /// Names, dates and the phrases of a form recur, so shorter links there may be chance.
+    pub(super) fn substitute(&self, span: [Cut; 2]) -> Option<[Cut; 2]> {
+        let (links, gaps) = self.frame.get_or_init(|| {
+            let long =
+                self.links.all.iter().filter(|link| !link.moved && link.at.old.len() >= LONG);
+            (Links::new(long.cloned().collect(), &self.texts), Gaps::default())
+        });
+        let cuts = Replacements { texts: &self.texts, links, gaps }.between_neighbours(span)?;
+        // Where an item left the top of a list and another joined its end, the rest only slid up.
+        let tokens = span[0].token..span[1].token;
+        let was_elsewhere = |at: usize| {
+            let mut links = self.links.over_new(at..at + 1);
+            links.any(|link| link.at.old.end <= tokens.start || tokens.end <= link.at.old.start)
+        };
+        // Numbers recur by chance.
+        let is_word =
+            |&at: &usize| self.texts.new.slice(at..at + 1).starts_with(char::is_alphabetic);
+        let mut words = (cuts[0].token..cuts[1].token).filter(is_word).peekable();
+        (words.peek().is_none() || !words.all(was_elsewhere)).then_some(cuts)
+    }
+
+    /// Where the old `tokens` went, which a span of these `bytes` overlaps.
+    fn find(&self, tokens: &Range<usize>, bytes: &Range<usize>) -> Option<Found> {
         let over = self.links.over_old(tokens);
-        let in_place = self.find_in_place(tokens, over.clone());
+        let ends = || {
+            let [mut start, mut end] = Cut::around(&self.texts.old, tokens);
+            (start.byte, end.byte) = (start.byte.max(bytes.start), end.byte.min(bytes.end));
+            [start, end]
+        };
+        let substitute = over.is_empty().then(|| self.substitute(ends())).flatten();
+        let in_place = match over.is_empty() {
+            true => substitute
+                .or_else(|| self.replacements().whole(over.start, ends()))
+                .map(Found::between),
+            false => self.find_linked(tokens, ends, over.clone()),
+        };
+        if tokens.len() > LONG_SPAN {
+            return in_place;
+        }
         if let [link] = &self.links.all[over.clone()]
             && link.at.old.start <= tokens.start
             && tokens.end <= link.at.old.end
@@ -106,11 +128,13 @@ impl<'a> Placer<'a> {
             return in_place;
         }
         let Some(quote) = self.quotes().find(tokens) else {
-            return in_place.or_else(|| self.quotes().find_respelled(tokens).map(Found::whole));
+            let reworded = || self.quotes().find_reworded(tokens);
+            return in_place
+                .or_else(|| Some(Found::between(Cut::around(&self.texts.new, &reworded()?))));
         };
         let mut status =
             if self.is_in_order(tokens, &quote.new) { Status::Kept } else { Status::Moved };
-        if let Some(found) = in_place.filter(|_| !over.is_empty()) {
+        if let Some(found) = in_place.filter(|_| !over.is_empty() || substitute.is_some()) {
             let new = found.tokens();
             if new == quote.new {
                 status = found.status;
@@ -139,24 +163,28 @@ impl<'a> Placer<'a> {
             && right.is_none_or(|link| new.end <= link.at.new.start)
     }
 
-    fn find_in_place(&self, tokens: &Range<usize>, over: Range<usize>) -> Option<Found> {
-        if over.is_empty() {
-            return replacement(&self.texts, &self.links.gap_before(over.start), tokens)
-                .map(Found::whole);
-        }
+    fn find_linked(
+        &self,
+        tokens: &Range<usize>,
+        ends: impl Fn() -> [Cut; 2],
+        over: Range<usize>,
+    ) -> Option<Found> {
         let slack = self.slack_at(tokens);
         if slack
             .is_some_and(|slack| tokens.end > slack.old.start && tokens.len() <= slack.old.len())
         {
             return None;
         }
-        if let Some(mut found) = over.clone().find_map(|index| self.verbatim(tokens, index)) {
+        // A link that holds half of the span holds one of its two middle tokens.
+        let middle = tokens.start + (tokens.len() - 1) / 2..tokens.start + tokens.len() / 2 + 1;
+        let mut widest = if over.len() == 1 { over.clone() } else { self.links.over_old(&middle) };
+        if let Some(mut found) = widest.find_map(|index| self.verbatim(tokens, index)) {
             if slack.is_some_and(|slack| tokens.end <= slack.old.start) {
                 found.status = Status::Ambiguous;
             }
             return Some(found);
         }
-        self.find_partial(tokens, over)
+        self.find_partial(ends(), over)
     }
 
     /// The insertion or deletion that could slide back as far as the start of `tokens`.
@@ -170,12 +198,15 @@ impl<'a> Placer<'a> {
     fn verbatim(&self, tokens: &Range<usize>, index: usize) -> Option<Found> {
         let link = &self.links.all[index];
         let start = (link.at.new.start + tokens.start).checked_sub(link.at.old.start)?;
-        let held = self.piece(tokens, index).old.len();
+        let held = self.piece(tokens, index);
+        // Reading outward from the link finds a difference at once.
         let same = || {
-            self.texts.new.ids.get(start..start + tokens.len())
-                == Some(&self.texts.old.ids[tokens.clone()])
+            let (old, new) = (&self.texts.old.ids, &self.texts.new.ids);
+            let before = common_suffix(&old[tokens.start..held.old.start], &new[..held.new.start]);
+            let after = common_prefix(&old[held.old.end..tokens.end], &new[held.new.end..]);
+            before + held.old.len() + after == tokens.len()
         };
-        (link.equal && (held == tokens.len() || 2 * held >= tokens.len() && same()))
+        (link.equal && 2 * held.old.len() >= tokens.len() && same())
             .then(|| Found::verbatim(tokens, start, link.status()))
     }
 
@@ -190,11 +221,12 @@ impl<'a> Placer<'a> {
     /// The new bytes of a span, whose ends may lie inside its outer tokens or in white space.
     fn bytes_of(&self, found: &Found, bytes: &Range<usize>, tokens: &Range<usize>) -> Range<usize> {
         let Texts { old, new, .. } = &self.texts;
-        let within = |edge: &Pair| {
+        let within = |edge: &Edge| {
+            let edge = match edge {
+                Edge::Linked(edge) => edge,
+                Edge::At(cut) => return cut.byte..cut.byte,
+            };
             let to = new.bytes(edge.new.clone());
-            if edge.old.is_empty() {
-                return to;
-            }
             let from = old.bytes(edge.old.clone());
             let part =
                 bytes.start.max(from.start) - from.start..bytes.end.min(from.end) - from.start;
@@ -202,18 +234,18 @@ impl<'a> Placer<'a> {
             let part = if was == is { part } else { spelling::map_part(was, is, part) };
             to.start + part.start..to.start + part.end
         };
-        let (mut start, mut end) = (within(&found.first).start, within(&found.last).end);
-        let (from, to) = (old.space_before(tokens.start), new.space_before(found.first.new.start));
+        let (mut start, mut end) = (within(&found.start).start, within(&found.end).end);
+        let (from, to) = (old.space_before(tokens.start), new.space_before(found.tokens().start));
         if bytes.start < from.end && start == to.end {
             let at = bytes.start.saturating_sub(from.start);
-            let keeps_mark = bytes.start < from.start && found.first.new.start == 0;
+            let keeps_mark = bytes.start < from.start && found.tokens().start == 0;
             start = if keeps_mark {
                 0
             } else {
                 to.start + space::before_text(&old.text[from], &new.text[to], at)
             };
         }
-        let (from, to) = (old.space_before(tokens.end), new.space_before(found.last.new.end));
+        let (from, to) = (old.space_before(tokens.end), new.space_before(found.tokens().end));
         if bytes.end > from.start && end == to.start {
             end +=
                 space::after_text(&old.text[from.clone()], &new.text[to], bytes.end - from.start);
@@ -232,14 +264,15 @@ impl<'a> Placer<'a> {
                 [start, end].map(|at| map(&old.text[from.clone()], &new.text[to.clone()], at));
             (to.start + start..to.start + end.max(start), status)
         };
+        let find = |at: usize| self.find(&(at..at + 1), &old.bytes(at..at + 1));
         let left = || match next.checked_sub(1) {
-            Some(token) => (self.find(&(token..next)))
-                .map(|found| follow(found.last.new.end, found.status, space::after_text)),
+            Some(token) => (find(token))
+                .map(|found| follow(found.tokens().end, found.status, space::after_text)),
             None => Some(follow(0, Status::Kept, space::after_text)),
         };
         let right = || match next < old.len() {
-            true => (self.find(&(next..next + 1)))
-                .map(|found| follow(found.first.new.start, found.status, space::before_text)),
+            true => (find(next))
+                .map(|found| follow(found.tokens().start, found.status, space::before_text)),
             false => Some(follow(new.len(), Status::Kept, space::before_text)),
         };
         // What touches the next token, as a caret before a word or an indent does, goes with it.

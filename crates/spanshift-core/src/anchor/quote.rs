@@ -20,9 +20,13 @@ const CONTEXT: usize = 12;
 const COMMON: Bits = 5.0;
 /// How many places of a quote's rarest token are tried, nearest first.
 const MOST_TRIED: usize = 200;
-/// The most tokens in a span that is looked for respelled, and the most places that are tried.
-const LONGEST_RESPELLED: usize = 24;
-const MOST_RESPELLED: usize = 8;
+/// The most tokens in a span that is looked for reworded, and the most places that are tried.
+const LONGEST_REWORDED: usize = 24;
+const MOST_REWORDED: usize = 8;
+/// How many of such a span's words are looked for, the rarest first.
+const RAREST_WORDS: usize = 3;
+/// The least share of such a span's worth that must be found.
+const REWORDED_SHARE: f32 = 0.3;
 /// The least evidence for following a quote.
 const CONVINCING: Bits = 7.0;
 /// The most that a quote is worth if the texts have it elsewhere too.
@@ -119,42 +123,63 @@ impl Quotes<'_> {
         })
     }
 
-    /// The place of the old `tokens` if each of their words is there, some of them respelled. One
-    /// word must be the same, and there must be only one such place.
-    pub(super) fn find_respelled(&self, tokens: &Range<usize>) -> Option<Range<usize>> {
+    /// The best place that has the telling words of the old `tokens` in order, as they were or
+    /// respelled, if one is convincing.
+    pub(super) fn find_reworded(&self, tokens: &Range<usize>) -> Option<Range<usize>> {
         let Texts { old, new, .. } = self.texts;
-        let [_, in_new] = self.concordances();
-        let words: Vec<_> = (tokens.clone().take(LONGEST_RESPELLED + 1))
-            .filter(|&at| !self.texts.is_mark(old.ids[at]))
-            .collect();
-        if words.len() < 2 || tokens.len() > LONGEST_RESPELLED {
+        let [in_old, in_new] = self.concordances();
+        if tokens.len() > LONGEST_REWORDED {
             return None;
         }
-        let present = words.iter().filter(|&&at| !in_new.of(old.ids[at]).is_empty());
-        let &anchor = present.min_by_key(|&&at| in_new.of(old.ids[at]).len())?;
+        let is_word = |&at: &usize| !self.texts.is_mark(old.ids[at]);
+        let worth = |tokens: Range<usize>| -> Bits {
+            tokens.filter(is_word).map(|at| self.texts.word(old.ids[at]).bits).sum()
+        };
         let is_free = |at: &Range<usize>| {
             !self.links.over_new(at.clone()).any(|link| link.is_worth(FIRM, self.texts))
         };
-        let around = |at: Range<usize>| {
+        let around = |word: usize, at: Range<usize>| {
             let slack = tokens.len() + 2;
-            let before =
-                Pair { old: tokens.start..anchor, new: at.start.saturating_sub(slack)..at.start };
+            let sentence = sentence_around(new, &at);
+            let before = Pair {
+                old: tokens.start..word,
+                new: sentence.start.max(at.start.saturating_sub(slack))..at.start,
+            };
             let after =
-                Pair { old: anchor + 1..tokens.end, new: at.end..new.len().min(at.end + slack) };
+                Pair { old: word + 1..tokens.end, new: at.end..sentence.end.min(at.end + slack) };
             let mut links = Vec::new();
             local::align(self.texts, &before, Anchored::Right, &mut links);
-            links.push(Link::equal(Pair::run(anchor, at.start, 1)));
+            links.push(Link::equal(Pair::run(word, at.start, 1)));
             local::align(self.texts, &after, Anchored::Left, &mut links);
-            let is_whole =
-                words.iter().all(|word| links.iter().any(|link| link.at.old.contains(word)));
-            let place = links.first()?.at.new.start..links.last()?.at.new.end;
-            (is_whole && place.len() <= slack && is_free(&place)).then_some(place)
+            let held: Bits = links.iter().map(|link| worth(link.at.old.clone())).sum();
+            let (first, last) = (&links.first()?.at, &links.last()?.at);
+            let at =
+                Pair { old: first.old.start..last.old.end, new: first.new.start..last.new.end };
+            let stands_alone = |at: usize| {
+                new.breaks[at] > Break::Joined
+                    || at == new.len()
+                    || new.breaks[at + 1] > Break::Joined
+                    || at == 0
+                    || new.breaks[at - 1] > Break::Joined
+            };
+            let evidence = held + self.fit(&at);
+            (!self.links.over_new(at.new.clone()).any(|link| {
+                link.is_worth(held.min(FIRM), self.texts) && !tokens.contains(&link.at.old.start)
+            }) && stands_alone(at.new.start)
+                && stands_alone(at.new.end)
+                && held >= REWORDED_SHARE * worth(tokens.clone()))
+            .then_some((evidence, at.new))
         };
-        let places = in_new.find(new, &old.ids[anchor..=anchor], self.expected(tokens)).into_iter();
-        let mut found = places.filter(is_free).take(MOST_RESPELLED).filter_map(around);
-        let only = found.next().filter(|_| found.next().is_none())?;
-        let fit = self.fit(&Pair { old: tokens.clone(), new: only.clone() });
-        (local::RESPELLED * self.texts.old_bits(tokens.clone()) + fit >= CONVINCING).then_some(only)
+        let mut words: Vec<_> = tokens.clone().filter(is_word).collect();
+        words.retain(|&at| !in_new.of(old.ids[at]).is_empty());
+        words.sort_by_key(|&at| in_old.of(old.ids[at]).len() + in_new.of(old.ids[at]).len());
+        let found = words.into_iter().take(RAREST_WORDS).flat_map(|word| {
+            let places = in_new.find(new, &old.ids[word..=word], self.expected(tokens));
+            let places = places.into_iter().filter(is_free).take(MOST_REWORDED);
+            places.filter_map(move |at| around(word, at))
+        });
+        let (evidence, at) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        (evidence >= CONVINCING).then_some(at)
     }
 
     fn concordances(&self) -> &[Concordance; 2] {

@@ -14,7 +14,7 @@ use super::token::{Break, Texts, Tokens};
 use super::words::{Bits, Token};
 
 /// A run of this many tokens is no coincidence.
-const LONG: usize = 24;
+pub(super) const LONG: usize = 24;
 /// One long window in this many is tried as a seed, chosen by its hash so that both texts agree.
 const SAMPLING: u64 = 8;
 /// The length of the seeds that are tried in what long runs leave over.

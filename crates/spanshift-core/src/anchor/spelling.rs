@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
-use unicode_segmentation::UnicodeSegmentation;
 
+use super::token;
 use super::words::fold;
 
 /// Two words that share this much of their letters are one word, respelled.
@@ -76,11 +76,10 @@ fn is_capital(text: &str, graphemes: &[Grapheme], at: usize) -> bool {
 }
 
 fn graphemes(text: &str) -> Vec<Grapheme> {
-    let visible = text.grapheme_indices(true).filter(|(_, grapheme)| !grapheme.trim().is_empty());
-    let folded = visible.map(|(at, grapheme)| {
+    let folded = token::graphemes(text).map(|bytes| {
         let mut folded = String::new();
-        fold(grapheme, &mut folded);
-        (at..at + grapheme.len(), folded)
+        fold(&text[bytes.clone()], &mut folded);
+        (bytes, folded)
     });
     folded.collect()
 }

@@ -6,10 +6,14 @@ use std::sync::OnceLock;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::markup;
 use super::words::{Bits, Kind, Token, Vocabulary, Word, kind_of};
 
 /// A longer word, such as a gene or Base64, is treated as a script without spaces.
 const LONGEST_WORD: usize = 128;
+
+/// About how long a token of prose is, with its white space.
+const BYTES_PER_TOKEN: usize = 4;
 
 /// Finding the token at an offset searches only this many bytes' worth of tokens.
 const PAGE: usize = 128;
@@ -26,6 +30,12 @@ pub(super) enum Break {
     Line,
     /// A blank line, or an end of the text.
     Paragraph,
+}
+
+impl Break {
+    pub(super) fn ends_line(self) -> bool {
+        matches!(self, Self::Wrap | Self::Line | Self::Paragraph)
+    }
 }
 
 /// One text as tokens.
@@ -47,9 +57,11 @@ pub(super) struct Texts<'a> {
 }
 
 impl<'a> Texts<'a> {
-    pub(super) fn new(old: &'a str, new: &'a str) -> Self {
+    /// `blank` has the bytes of each text, in order, that are read as white space.
+    pub(super) fn new(old: &'a str, new: &'a str, blank: &[Vec<Range<usize>>; 2]) -> Self {
         let mut vocabulary = Vocabulary::new(old.len() + new.len());
-        let [old, new] = [old, new].map(|text| Tokens::new(text, &mut vocabulary));
+        let [old, new] = [(old, &blank[0]), (new, &blank[1])]
+            .map(|(text, blank)| Tokens::new(text, blank, &mut vocabulary));
         let words = vocabulary.finish([&old.ids, &new.ids]);
         Self { old, new, words }
     }
@@ -64,6 +76,16 @@ impl<'a> Texts<'a> {
 
     pub(super) fn is_mark(&self, id: Token) -> bool {
         self.word(id).kind == Kind::Mark
+    }
+
+    /// About how many words `tokens` make. A script without spaces has two letters to the word.
+    pub(super) fn count_words(&self, side: &Tokens, tokens: Range<usize>) -> usize {
+        let halves = side.ids[tokens].iter().map(|&id| match self.word(id).kind {
+            Kind::Word => 2,
+            Kind::Letter => 1,
+            Kind::Mark => 0,
+        });
+        halves.sum::<usize>().div_ceil(2)
     }
 
     pub(super) fn bits(&self, ids: &[Token]) -> Bits {
@@ -82,37 +104,48 @@ impl<'a> Texts<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    fn new(text: &'a str, vocabulary: &mut Vocabulary) -> Self {
+    fn new(text: &'a str, mut blank: &[Range<usize>], vocabulary: &mut Vocabulary) -> Self {
+        let expected = text.len() / BYTES_PER_TOKEN;
         let mut tokens = Self {
             text,
-            ids: Vec::new(),
-            breaks: Vec::new(),
-            bounds: Vec::new(),
+            ids: Vec::with_capacity(expected),
+            breaks: Vec::with_capacity(expected),
+            bounds: Vec::with_capacity(expected),
             pages: OnceLock::new(),
         };
-        let (mut at, mut previous) = (0, 0..0);
+        let mut at = 0;
         while at < text.len() {
+            if let Some(next) = blank.first().filter(|next| next.start <= at) {
+                // Only a grapheme that ends in the `<` can have carried us into a tag.
+                (at, blank) = (if next.start == at { next.end } else { at }, &blank[1..]);
+                continue;
+            }
             let (end, kind) = grapheme(text, at);
             let end = if kind == Some(Kind::Word) { word_end(text, end) } else { end };
-            let mut push = |bytes: Range<usize>| {
-                tokens.ids.push(vocabulary.intern(text, bytes.clone()));
-                tokens.breaks.push(break_between(text, &previous, bytes.start));
-                tokens.bounds.push([bytes.start as u32, bytes.end as u32]);
-                previous = bytes;
-            };
             if kind == Some(Kind::Word) && end - at > LONGEST_WORD {
                 while at < end {
                     let next = grapheme(text, at).0;
-                    push(at..next);
+                    tokens.push(at..next, vocabulary);
                     at = next;
                 }
             } else if kind.is_some() {
-                push(at..end);
+                tokens.push(at..end, vocabulary);
             }
             at = end;
+            // Most words have one space after them.
+            at += usize::from(matches!(text.as_bytes()[at..], [b' ', ..0x80, ..]));
         }
         tokens.breaks.push(Break::Paragraph);
         tokens
+    }
+
+    #[inline(always)]
+    fn push(&mut self, bytes: Range<usize>, vocabulary: &mut Vocabulary) {
+        let previous =
+            self.bounds.last().map_or(0..0, |&[start, end]| start as usize..end as usize);
+        self.ids.push(vocabulary.intern(self.text, bytes.clone()));
+        self.breaks.push(break_between(self.text, &previous, bytes.start));
+        self.bounds.push([bytes.start as u32, bytes.end as u32]);
     }
 
     pub(super) fn len(&self) -> usize {
@@ -134,6 +167,21 @@ impl<'a> Tokens<'a> {
         let first = if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         let start = token.checked_sub(1).map_or(first, |before| self.bounds[before][1] as usize);
         start..self.bounds.get(token).map_or(self.text.len(), |bounds| bounds[0] as usize)
+    }
+
+    /// Whether `bytes` start in a token and end in one.
+    pub(super) fn holds_ends(&self, bytes: &Range<usize>) -> bool {
+        let tokens = self.overlapping(bytes);
+        let held = (!tokens.is_empty()).then(|| self.bytes(tokens));
+        held.is_some_and(|held| held.start <= bytes.start && bytes.end <= held.end)
+    }
+
+    pub(super) fn is_grapheme_boundary(&self, byte: usize) -> bool {
+        let token = self.overlapping(&(byte..byte));
+        token.is_empty() || {
+            let start = self.bytes(token.clone()).start;
+            graphemes(self.slice(token)).any(|bytes| start + bytes.start == byte)
+        }
     }
 
     /// The tokens that end after `bytes` start, and start before they end.
@@ -160,11 +208,23 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// The end of the grapheme that starts at `at`, and its kind unless it is white space.
+/// The graphemes of `text` that are not white space.
+pub(super) fn graphemes(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    let all = std::iter::from_fn(move || {
+        let (end, kind) = (at < text.len()).then(|| grapheme(text, at))?;
+        let bytes = std::mem::replace(&mut at, end)..end;
+        Some(kind.map(|_| bytes))
+    });
+    all.flatten()
+}
+
+/// The end of the grapheme that starts at `at`, and its kind unless it is white space. A character
+/// reference is one grapheme.
 #[inline(always)]
 fn grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
     let bytes = text.as_bytes();
-    if bytes[at].is_ascii() && bytes.get(at + 1).is_none_or(u8::is_ascii) {
+    if bytes[at].is_ascii() && bytes[at] != b'&' && bytes.get(at + 1).is_none_or(u8::is_ascii) {
         let kind = match bytes[at] {
             b' ' | b'\t'..=b'\r' => None,
             byte if byte.is_ascii_alphanumeric() => Some(Kind::Word),
@@ -176,9 +236,14 @@ fn grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
 }
 
 fn unicode_grapheme(text: &str, at: usize) -> (usize, Option<Kind>) {
-    let grapheme = text[at..].graphemes(true).next().unwrap_or_default();
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
-    (at + grapheme.len(), grapheme.chars().find(|&c| !is_space(c)).map(kind_of))
+    let reference = markup::reference(&text[at..]);
+    // Combining marks after a reference go with its `;`.
+    let last = reference.map_or(at, |(len, _)| at + len - 1);
+    let grapheme = text[last..].graphemes(true).next().unwrap_or_default();
+    let spelled = grapheme.chars().skip(usize::from(reference.is_some()));
+    let mut chars = reference.map(|(_, first)| first).into_iter().chain(spelled);
+    (last + grapheme.len(), chars.find(|&c| !is_space(c)).map(kind_of))
 }
 
 /// The end of a word that reaches at least to `end`. Underscores inside it are part of it.
@@ -189,7 +254,7 @@ fn word_end(text: &str, mut end: usize) -> usize {
         text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
     end += plain;
     match text.as_bytes().get(end) {
-        Some(b'_' | 0x80..) => end -= plain.min(1),
+        Some(b'_' | b'&' | 0x80..) => end -= plain.min(1),
         _ => return end,
     }
     let mut at = end;
@@ -205,7 +270,16 @@ fn word_end(text: &str, mut end: usize) -> usize {
     end
 }
 
+#[inline(always)]
 fn break_between(text: &str, previous: &Range<usize>, next: usize) -> Break {
+    match text.as_bytes()[previous.end.saturating_sub(1)..next] {
+        [last, b' '] if last.is_ascii_alphanumeric() => Break::Space,
+        [last] if last.is_ascii() && !previous.is_empty() => Break::Joined,
+        _ => unusual_break(text, previous, next),
+    }
+}
+
+fn unusual_break(text: &str, previous: &Range<usize>, next: usize) -> Break {
     let Some(last) = text[previous.clone()].chars().next_back() else { return Break::Paragraph };
     let space = &text.as_bytes()[previous.end..next];
     match line_ends(space).take(2).count() {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::markup;
+
 /// Stands for a word. Tokens are dense from 0, so they index tables.
 pub(super) type Token = u32;
 
@@ -46,8 +48,9 @@ pub(super) fn kind_of(first: char) -> Kind {
 }
 
 /// Appends `text` without the differences that never make it another word: case, Unicode
-/// normalization, compatibility forms, and the typography of quotes and dashes.
+/// normalization, compatibility forms, character references, and the typography of quotes and dashes.
 pub(super) fn fold(text: &str, out: &mut String) {
+    let text = &*markup::decode(text);
     if text.is_ascii() {
         let start = out.len();
         out.push_str(text);
@@ -70,6 +73,8 @@ pub(super) struct Word {
     pub(super) bits: Bits,
     /// One bit for each of its characters, so that most unlike words are told apart at once.
     pub(super) letters: u64,
+    /// How many of those bits are set.
+    pub(super) distinct: u8,
 }
 
 pub(super) struct Vocabulary {
@@ -92,7 +97,7 @@ impl Vocabulary {
     }
 
     /// The token for `bytes` of `text`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern(&mut self, text: &str, bytes: Range<usize>) -> Token {
         let len = bytes.len();
         let Some(&window) = text.as_bytes()[bytes.start..].first_chunk().filter(|_| len < 16)
@@ -117,6 +122,7 @@ impl Vocabulary {
         }
         let token = self.words.len() as Token;
         self.tokens.insert(self.folded.as_str().into(), token);
+        let text = &*markup::decode(text);
         let kind = text.chars().next().map_or(Kind::Mark, kind_of);
         let bits = match kind {
             Kind::Word => 3.0 + 2.0 * self.folded.len() as Bits,
@@ -124,8 +130,8 @@ impl Vocabulary {
             Kind::Letter => 4.0,
             Kind::Mark => 3.0,
         };
-        let letters = self.folded.chars().fold(0, |set, c| set | 1 << (u32::from(c) % 64));
-        self.words.push(Word { kind, bits, letters });
+        let letters: u64 = self.folded.chars().fold(0, |set, c| set | 1 << (u32::from(c) % 64));
+        self.words.push(Word { kind, bits, letters, distinct: letters.count_ones() as u8 });
         token
     }
 
