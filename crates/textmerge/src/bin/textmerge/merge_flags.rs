@@ -1,7 +1,6 @@
 //! The options that `merge-file` and `merge` share, which are `git merge-file`'s and the rules.
 
 use std::ffi::OsString;
-use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use bstr::{ByteSlice, ByteVec};
@@ -127,11 +126,11 @@ impl MergeFlags {
     }
 }
 
-/// Lists `resolutions` on standard error. If that is closed, the work still stands.
+/// Lists `resolutions` on standard error.
 pub(crate) fn report_resolutions(path: &[u8], resolutions: &[Resolution]) {
-    let path = path.to_str_lossy().replace(char::is_control, "?");
-    let mut stderr = BufWriter::new(io::stderr().lock());
-    _ = resolutions.iter().try_for_each(|resolution| writeln!(stderr, "{path}: {resolution}"));
+    for resolution in resolutions {
+        crate::messages::say(format_args!("{}: {resolution}", path.as_bstr()));
+    }
 }
 
 /// The exit status that counts conflicts. Those from 128 up are left for errors.

@@ -112,6 +112,12 @@ fn patterns_read_utf8_in_any_locale() {
     assert!(ours.stdout.ends_with(b"2) <\xff>\n"), "{ours:?}");
 }
 
+#[test]
+fn a_repetition_can_be_repeated() {
+    let repo = growing();
+    assert_eq!(output(&repo, "blame -L/^Bx**/,+1 f"), output(&repo, "blame -L3,+1 f"));
+}
+
 /// What git says here depends on the locales that are installed.
 #[test]
 fn messages_and_dates_are_english() {

@@ -143,7 +143,7 @@ fn folder_pattern(pattern: &[u8], folder: Option<&Path>) -> Option<Vec<u8>> {
     }
 }
 
-/// As [`matches`], where a final slash stands for everything below.
+/// As [`matches()`], where a final slash stands for everything below.
 fn is_within(glob: &[u8], text: &[u8], case: Mode) -> bool {
     matches(&[glob, if glob.ends_with(b"/") { b"**" } else { b"" }].concat(), text, case)
 }
