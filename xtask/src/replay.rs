@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::merge_queries::input;
-use crate::tools::{Tools, sample, stdout};
+use crate::tools::{Tools, parallel_map, sample, stdout};
 
 /// A commit with two parents.
 #[derive(Debug)]
@@ -55,6 +55,32 @@ pub(crate) fn merges(tools: &Tools, count: usize) -> Result<Vec<CommitMerge>> {
         [plain, criss_cross].into_iter().flat_map(|m| sample(m, count)).collect();
     list_files(tools, &mut merges)?;
     Ok(merges)
+}
+
+/// A file that `git merge-file` leaves in conflict.
+#[derive(Debug)]
+pub(crate) struct ConflictedFile {
+    pub(crate) path: String,
+    /// Ours, the base and theirs.
+    pub(crate) blobs: [String; 3],
+    /// The name of what was committed.
+    pub(crate) committed: String,
+}
+
+/// Those of a fixed sample of `count` merges.
+pub(crate) fn conflicted_files(tools: &Tools, count: usize) -> Result<Vec<ConflictedFile>> {
+    let merges = merges(tools, count)?;
+    let files: Vec<_> = merges.iter().flat_map(CommitMerge::three_way_files).collect();
+    let conflicted = parallel_map(&files, |(blobs, committed)| {
+        let output = tools.git().args(["merge-file", "-p", "--object-id"]).args(*blobs).output()?;
+        let (_, path) = committed.split_once(':').context("a committed file has no path")?;
+        Ok(matches!(output.status.code(), Some(1..=127)).then(|| ConflictedFile {
+            path: path.to_owned(),
+            blobs: (*blobs).clone(),
+            committed: committed.clone(),
+        }))
+    })?;
+    Ok(conflicted.into_iter().flatten().collect())
 }
 
 /// Git's combined diff lists the files in which a commit differs from all its parents, so each

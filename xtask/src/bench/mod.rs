@@ -3,6 +3,7 @@
 mod blame;
 mod merge_base;
 mod merge_file;
+mod resolve;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
@@ -26,6 +27,7 @@ const KINDS: &[(&str, Benchmark)] = &[
     ("merge-base", merge_base::run),
     ("merge-file", merge_file::run),
     ("merge-limits", merge_file::limits),
+    ("resolve", resolve::run),
 ];
 
 #[derive(Debug, clap::Args)]

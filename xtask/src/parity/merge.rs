@@ -1,11 +1,10 @@
-//! Replays real merges: `merge-file` beside `git merge-file`, `merge` beside `git merge-tree`, and
-//! `--words` beside what people committed.
+//! Replays real merges: `merge-file` beside `git merge-file`, and `merge` beside `git merge-tree`.
 
 use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::{Args, Tally, difference, first_difference};
@@ -119,39 +118,4 @@ fn compare(
         place.map(|place| format!("{} {path}, {state} for git: {place}", merge.id))
     });
     Ok(differences.collect())
-}
-
-/// Prints how much `--words` settles and how well. It fails below the documented floor of 15% and
-/// 75%, given enough conflicts to tell.
-pub(super) fn words(tools: &Tools, args: &Args) -> Result<Tally> {
-    let merges = merges(tools, args)?;
-    let files: Vec<_> = merges.iter().flat_map(CommitMerge::three_way_files).collect();
-    let outcomes = parallel_map(&files, |(blobs, committed)| {
-        let gits = tools.git().args(merge_file_args(&[], blobs)).output()?;
-        if !matches!(gits.status.code(), Some(1..=127)) {
-            return Ok(None);
-        }
-        let ours = tools.textmerge().args(merge_file_args(&["--words"], blobs)).output()?;
-        Ok(Some(ours.status.success().then_some((committed.clone(), ours.stdout))))
-    })?;
-    let conflicted = outcomes.iter().flatten().count();
-    let settled: Vec<_> = outcomes.into_iter().flatten().flatten().collect();
-    let committed = replay::blobs(tools.git(), settled.iter().map(|(name, _)| name.as_str()))?;
-    let is_equal = |(name, text): &&(String, Vec<u8>)| {
-        committed.get(name.as_str()).is_some_and(|committed| visible(committed).eq(visible(text)))
-    };
-    let (settled, equal) = (settled.len(), settled.iter().filter(is_equal).count());
-    let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
-    let (recall, precision) = (percent(settled, conflicted), percent(equal, settled));
-    println!(
-        "words: git leaves {conflicted} of {} files in conflict; {settled} settled \
-         ({recall:.1}%), of which {equal} equal the commit apart from white space ({precision:.1}%)",
-        files.len(),
-    );
-    ensure!(conflicted < 500 || recall >= 15.0 && precision >= 75.0, "--words is below its floor");
-    Ok(Tally { compared: conflicted, ..Tally::default() })
-}
-
-fn visible(text: &[u8]) -> impl Iterator<Item = &u8> {
-    text.iter().filter(|byte| !byte.is_ascii_whitespace())
 }

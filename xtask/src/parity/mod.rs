@@ -4,6 +4,7 @@ mod blame;
 mod index;
 mod merge;
 mod merge_base;
+mod resolve;
 mod track;
 
 use std::ffi::OsStr;
@@ -25,7 +26,7 @@ const KINDS: &[(&str, Check)] = &[
     ("track", track::check),
     ("merge-file", merge::merge_file),
     ("merge", merge::merge),
-    ("words", merge::words),
+    ("resolve", resolve::check),
 ];
 
 #[derive(Debug, clap::Args)]

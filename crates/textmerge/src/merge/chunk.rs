@@ -14,6 +14,13 @@ pub(super) struct Chunk {
     pub(super) theirs: Range<u32>,
 }
 
+impl Chunk {
+    /// What it covers in the base, ours and theirs.
+    pub(super) fn ranges(&self) -> [&Range<u32>; 3] {
+        [&self.base, &self.ours, &self.theirs]
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Change {
     Ours,

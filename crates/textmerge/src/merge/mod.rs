@@ -1,7 +1,7 @@
 //! Three-way merge of texts, with the results of `git merge-file`.
 //!
 //! [`Merge`] divides three texts into [`Region`]s, and [`Merge::render`] writes those out, with
-//! conflict markers or without. To merge two revisions of a history, and keep their authors and
+//! conflict markers or without. [`Rules`] settle conflicts that git would leave. To merge two revisions of a history, and keep their authors and
 //! annotations, see [`document`](crate::document).
 //!
 //! ```
@@ -28,9 +28,9 @@ mod options;
 mod recursive;
 mod refine;
 mod render;
+mod resolve;
 mod rule;
 mod three_way;
-mod words;
 
 pub use error::{Error, Input};
 pub(crate) use inherit::{Parent, inherit};

@@ -10,6 +10,8 @@ pub struct MergeOptions {
     words: bool,
     rules: Rules,
     pub(crate) path: Option<Vec<u8>>,
+    /// The value of the attribute `linguist-language`, which comes before the path.
+    pub(crate) language: Option<Vec<u8>>,
 }
 
 impl MergeOptions {
@@ -22,9 +24,9 @@ impl MergeOptions {
 
     /// Whether to try each conflict again word by word. Off by default.
     ///
-    /// A wrong clean merge is worse than a conflict, so the conflict is kept when edits touch,
-    /// when both sides insert at one place, and when the result would repeat a word that both
-    /// added.
+    /// This adds [`Rule::Words`] to the rules of [`resolve`](Self::resolve). A wrong clean merge is
+    /// worse than a conflict, so the conflict is kept when edits touch or change one value, when
+    /// they can be aligned in two ways, and when the result would be less sound than the sides.
     ///
     /// ```
     /// use textmerge::merge::{Merge, MergeOptions, RenderOptions};
@@ -42,6 +44,17 @@ impl MergeOptions {
     /// The rules to try on each conflict that the merge by lines leaves. There are none by default.
     /// A clean merge is never changed, and [`Rendered::resolutions`](super::Rendered::resolutions)
     /// says what each rule did.
+    ///
+    /// ```
+    /// use textmerge::merge::{Merge, MergeOptions, RenderOptions, Rules};
+    ///
+    /// let options = MergeOptions::default().resolve(Rules::KEEPING).path("app.py");
+    /// let merge = Merge::new(b"f('a',1)\n", b"f(\"a\", 1)\n", b"f('a',2)\n", &options)?;
+    /// let merged = merge.render(&RenderOptions::default());
+    /// assert_eq!(merged.text, b"f(\"a\", 2)\n");
+    /// assert_eq!(merged.resolutions[0].to_string(), "line 1 settled by reformatted");
+    /// # Ok::<(), textmerge::merge::Error>(())
+    /// ```
     #[must_use]
     pub fn resolve(self, rules: Rules) -> Self {
         Self { rules, ..self }
@@ -112,6 +125,10 @@ pub struct RenderOptions {
 
 impl RenderOptions {
     pub(crate) const MARKER_SIZE: u16 = 7;
+
+    /// Git's labels for the two sides of a conflict in a virtual base.
+    pub(super) const INNER_LABELS: [&str; 2] =
+        ["Temporary merge branch 1", "Temporary merge branch 2"];
 
     /// What stands between the markers. The default is [`Style::Merge`], or in a repository
     /// whatever `merge.conflictStyle` says.

@@ -75,8 +75,8 @@ impl Settings {
         nested.merge = nested.merge.words(false).resolve(Rules::NONE);
         nested.render.favor = None;
         nested.render = (nested.render.label(Input::Base, base_label))
-            .label(Input::Ours, "Temporary merge branch 1")
-            .label(Input::Theirs, "Temporary merge branch 2");
+            .label(Input::Ours, RenderOptions::INNER_LABELS[0])
+            .label(Input::Theirs, RenderOptions::INNER_LABELS[1]);
         nested
     }
 }

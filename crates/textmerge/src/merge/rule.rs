@@ -8,17 +8,48 @@ use std::str::FromStr;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rule {
+    /// Where one side edited, the other only did what a formatter of the file's language may do.
+    Reformatted,
+    /// One side made all the edits of the other, and more.
+    Contained,
+    /// The sides changed lines that touch, but not the same ones.
+    Neighbors,
     /// The sides changed different words.
     Words,
+    /// Both sides raised a version. A guess: the higher is taken.
+    Versions,
+    /// Both sides added the section of a release to a changelog, or entries to one. A guess: all
+    /// are kept, in order.
+    Releases,
+    /// Both sides added to a sorted list. A guess: all items are kept, in order.
+    Sorted,
+    /// Both sides added definitions with different names. A guess: both are kept, ours first.
+    Definitions,
 }
 
 impl Rule {
     /// In the order in which they are tried.
-    const ALL: [Self; 1] = [Self::Words];
+    const ALL: [Self; 8] = [
+        Self::Reformatted,
+        Self::Contained,
+        Self::Neighbors,
+        Self::Words,
+        Self::Versions,
+        Self::Releases,
+        Self::Sorted,
+        Self::Definitions,
+    ];
 
     fn name(self) -> &'static str {
         match self {
+            Self::Reformatted => "reformatted",
+            Self::Contained => "contained",
+            Self::Neighbors => "neighbors",
             Self::Words => "words",
+            Self::Versions => "versions",
+            Self::Releases => "releases",
+            Self::Sorted => "sorted",
+            Self::Definitions => "definitions",
         }
     }
 
@@ -53,7 +84,9 @@ impl Rules {
     /// No rule, which leaves git's merge.
     pub const NONE: Self = Self(0);
     /// The rules that keep both sides' edits: plain `--resolve`.
-    pub const KEEPING: Self = Self(Rule::Words.bit());
+    pub const KEEPING: Self = Self(
+        Rule::Reformatted.bit() | Rule::Contained.bit() | Rule::Neighbors.bit() | Rule::Words.bit(),
+    );
     /// Those, and the rules that guess what was meant: `--resolve=all`.
     pub const ALL: Self = Self((1 << Rule::ALL.len()) - 1);
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::chunk::{Change, Chunk, combine};
 use super::error::check;
-use super::{Error, Input, MergeOptions, Rule, words};
+use super::{Error, Input, MergeOptions, Rule, Rules, resolve};
 use crate::diff::{Algorithm, Differ, Tokenized, Whitespace, tokenize};
 
 /// Three texts, aligned. Read it as [`regions`](Self::regions), or [`render`](Self::render) it.
@@ -93,8 +93,12 @@ impl<'a> Merge<'a> {
         let hunks = [&our_hunks, their_hunks];
         let chunks = combine(hunks, ours.tokens(), theirs.tokens());
         let mut merge = Self { base, ours, theirs, algorithm, chunks, settled: Vec::new() };
-        if options.rules().contains(Rule::Words) {
-            words::settle_conflicts(&mut merge, hunks);
+        if options.rules() != Rules::NONE && !merge.is_clean() {
+            let files = [&merge.base, &merge.ours, &merge.theirs].map(Tokenized::lines);
+
+            if let Some(settled) = resolve::settle(&files, hunks, &merge.chunks, options) {
+                (merge.chunks, merge.settled) = settled;
+            }
         }
         Ok(merge)
     }

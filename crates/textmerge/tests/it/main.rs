@@ -17,6 +17,8 @@ mod merge_renames;
 mod released;
 mod report;
 mod repository;
+mod resolve;
+mod resolve_command;
 mod revision;
 mod shift;
 mod support;

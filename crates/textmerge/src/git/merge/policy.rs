@@ -53,8 +53,8 @@ impl Policy {
         })
     }
 
-    /// `settings` with the size of markers that `path` asks for, unless the caller chose one. The
-    /// markers of a nested merge stay longer by as much as they were.
+    /// `settings` with the language of `path`, and the size of markers that it asks for unless the
+    /// caller chose one. The markers of a nested merge stay longer by as much as they were.
     pub(super) fn sized(&mut self, path: &[u8], mut settings: Settings) -> Result<Settings, Error> {
         if self.settings.render.marker_size.is_none()
             && let Attribute::Value(size) = self.attributes.get(path, "conflict-marker-size")?
@@ -63,6 +63,9 @@ impl Policy {
             let nested = settings.render.marker_size.replace(size);
             let extra = nested.map_or(0, |nested| nested - RenderOptions::MARKER_SIZE);
             settings = settings.with_longer_markers(extra.into());
+        }
+        if let Attribute::Value(name) = self.attributes.get(path, "linguist-language")? {
+            settings.merge.language = Some(name.into());
         }
         Ok(settings)
     }

@@ -1,0 +1,57 @@
+//! The sides changed lines that touch, but not the same ones.
+
+use foldhash::HashSet;
+
+use crate::merge::resolve::items::name_of;
+use crate::merge::resolve::overlap::{BASE, OURS, Overlap, THEIRS};
+use crate::merge::resolve::parts::is_rewrite;
+use crate::merge::resolve::site::Site;
+use crate::merge::resolve::tokens::pick;
+
+/// Takes each part of `whole` from the side that changed it, and asks `settle_part` where both did.
+pub(super) fn settle(
+    whole: &Site,
+    mut settle_part: impl FnMut(&Site) -> Option<Vec<u8>>,
+) -> Option<Vec<u8>> {
+    let parts = whole.parts();
+    let is_beside_rewrite = |[a, b]: &[Site; 2]| {
+        [(OURS, THEIRS), (THEIRS, OURS)].into_iter().any(|(side, other)| {
+            rewrites(a, side) && !b.hunks(other).is_empty()
+                || rewrites(b, side) && !a.hunks(other).is_empty()
+        })
+    };
+    if parts.len() < 2
+        || parts.array_windows().any(is_beside_rewrite)
+        || gives_one_name_twice(whole)
+    {
+        return None;
+    }
+    let mut merged = Vec::new();
+    for part in parts {
+        let text = pick(part.texts()).map(<[u8]>::to_vec).or_else(|| settle_part(part))?;
+        // Only the file's last line may lack its end.
+        if !text.is_empty() && merged.last().is_some_and(|&last| last != b'\n') {
+            return None;
+        }
+        merged.extend(text);
+    }
+    Some(merged)
+}
+
+/// Whether `side` alone has put unrelated lines in the place of those of `part`.
+fn rewrites(part: &Overlap, side: usize) -> bool {
+    let (old, new) = (&part.files[BASE], &part.files[side]);
+    part.text(OURS) != part.text(THEIRS)
+        && part.hunks(side).iter().any(|it| is_rewrite(it, old, new))
+}
+
+/// Whether both sides add a value for one name, each in a place of its own.
+fn gives_one_name_twice(whole: &Site) -> bool {
+    let old: HashSet<&[u8]> = whole.lines(BASE).filter_map(name_of).collect();
+    let [ours, theirs] = [(OURS, THEIRS), (THEIRS, OURS)].map(|(side, other)| {
+        let own = whole.parts().iter().filter(|part| part.hunks(other).is_empty());
+        let names = own.flat_map(|part| part.lines(side)).filter_map(name_of);
+        names.filter(|name| !old.contains(name)).collect::<HashSet<_>>()
+    });
+    !ours.is_disjoint(&theirs)
+}

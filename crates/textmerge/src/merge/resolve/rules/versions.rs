@@ -1,0 +1,99 @@
+//! Both sides raised a version: take the higher.
+
+use std::cmp::Ordering;
+
+use bstr::ByteSlice;
+
+use crate::merge::chunk::Chunk;
+use crate::merge::resolve::overlap::{BASE, OURS, THEIRS};
+use crate::merge::resolve::site::Site;
+use crate::merge::resolve::version::{Version, has_v};
+use crate::merge::resolve::words::WordMerge;
+
+/// Signs in a line that `1.5` is a version, and not a price or a timeout.
+const SIGNS: [&str; 10] =
+    ["version", "_ver", "release", "rev:", "requires", "\"^", "\"~", "~=", "~>", "@"];
+
+/// How many bytes before a number such a sign is sought: a line of ordinary length.
+const SIGN_REACH: usize = 100;
+
+/// The shortest abbreviation of a commit that git prints.
+const MIN_DIGEST_LEN: usize = 7;
+
+pub(super) fn settle(site: &Site) -> Option<Vec<u8>> {
+    let merge = site.words();
+    let mut winners =
+        merge.conflicts().filter(|it| !is_digest(merge, it)).map(|it| higher(merge, it));
+    // A digest belongs to the version beside it, so all must go to one side.
+    let winner = winners.next()??;
+    winners.all(|other| other == Some(winner)).then(|| merge.text(Some(winner)))?
+}
+
+/// The one token that each text has at `edit`.
+fn tokens<'a>(merge: &WordMerge<'a>, edit: &Chunk) -> Option<[&'a [u8]; 3]> {
+    let runs = edit.ranges();
+    let token = |version: usize| merge.texts[version].token(runs[version].start);
+    runs.iter().all(|run| run.len() == 1).then(|| [BASE, OURS, THEIRS].map(token))
+}
+
+/// The side with the higher version at `edit`, if both have raised one.
+fn higher(merge: &WordMerge, edit: &Chunk) -> Option<usize> {
+    let tokens = tokens(merge, edit)?;
+    let [Some(base), Some(ours), Some(theirs)] = tokens.map(Found::new) else { return None };
+    let (side, high, low) = match ours.version.cmp(&theirs.version) {
+        Ordering::Greater => (OURS, ours, theirs),
+        Ordering::Less => (THEIRS, theirs, ours),
+        Ordering::Equal => return None,
+    };
+    let is_raised = high.version > base.version && low.version.is_no_step_back_from(&base.version);
+    // All of the lower token is dropped, so its version must be all that is new in it.
+    let is_one_thing = low.around == base.around && high.around[0] == base.around[0];
+    let is_sure = high.is_tagged || tokens.into_iter().any(has_shape) || has_sign(merge, edit);
+    (is_raised && is_one_thing && is_sure).then_some(side)
+}
+
+struct Found<'a> {
+    version: Version,
+    /// What else its token has, before it and after it, without quotes and `v`.
+    around: [&'a [u8]; 2],
+    is_tagged: bool,
+}
+
+impl<'a> Found<'a> {
+    fn new(token: &'a [u8]) -> Option<Self> {
+        let token = token.trim_with(|it| "\"'".contains(it));
+        let (bytes, version) = Version::find(token)?;
+        let is_tagged = has_v(&token[..bytes.start]);
+        let around = [&token[..bytes.start - usize::from(is_tagged)], &token[bytes.end..]];
+        Some(Self { version, around, is_tagged })
+    }
+}
+
+/// Three numbers make a version, unless they are a date with its day first. Four may be an address.
+fn has_shape(token: &[u8]) -> bool {
+    let fields: Vec<&[u8]> = token.split_str(".").collect();
+    let is_year = |field: &[u8]| field.iter().take_while(|it| it.is_ascii_digit()).count() == 4;
+    fields.len() == 3 && !is_year(fields[2])
+}
+
+fn has_sign(merge: &WordMerge, edit: &Chunk) -> bool {
+    let base = &merge.texts[BASE];
+    let span = &base.spans[edit.base.start as usize];
+    let before = &base.text[(span.start as usize).saturating_sub(SIGN_REACH)..span.start as usize];
+    let before = before.rsplit_str("\n").next().unwrap_or_default();
+    let line = [before, base.token(edit.base.start)].concat().to_ascii_lowercase();
+    // A requirement is written without spaces, and a comparison in code with them.
+    let is_requirement = ["==", ">="].iter().any(|sign| {
+        line.find(sign).is_some_and(|at| line.get(at + sign.len()).is_some_and(u8::is_ascii_digit))
+    });
+    is_requirement || SIGNS.iter().any(|sign| line.contains_str(sign))
+}
+
+/// Whether all three texts have a hash at `edit`, as in `checkout@8f4b7f84 # v4.1`.
+fn is_digest(merge: &WordMerge, edit: &Chunk) -> bool {
+    let ends_in_digest = |token: &[u8]| {
+        let token = token.trim_end_with(|it| "\"'".contains(it));
+        token.iter().rev().take_while(|it| it.is_ascii_hexdigit()).count() >= MIN_DIGEST_LEN
+    };
+    tokens(merge, edit).is_some_and(|tokens| tokens.into_iter().all(ends_in_digest))
+}

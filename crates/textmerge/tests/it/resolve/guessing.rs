@@ -1,0 +1,109 @@
+//! The rules of `--resolve=all`.
+
+use textmerge::merge::Rule;
+
+use super::{assert_kept, assert_settles};
+
+#[test]
+fn the_higher_version_wins() {
+    let cases = [
+        ["version = \"1.9.0\"\n", "version = \"1.10.0\"\n", "version = \"1.9.1\"\n"],
+        ["VERSION = '1.0'\n", "VERSION = '1.1'\n", "VERSION = '1.1rc1'\n"],
+        ["flask==1.0\n", "flask==2.0\n", "flask==1.1\n"],
+        ["uses: a@1111111 # v1\n", "uses: a@abcdef0 # v3\n", "uses: a@2222222 # v2\n"],
+    ];
+    for [base, higher, lower] in cases {
+        assert_settles(Rule::Versions, "a.txt", [base, higher, lower, higher]);
+    }
+    let texts = ["a==1.0\nb==1.0\n", "a==3.0\nb==1.1\n", "a==2.0\nb==1.2\n", "a==3.0\nb==1.2\n"];
+    assert_settles(Rule::Versions, "requirements.txt", texts);
+}
+
+#[test]
+fn other_numbers_are_not_versions() {
+    let cases = [
+        ["timeout = 1.5\n", "timeout = 2.5\n", "timeout = 3.5\n"],
+        ["host = 10.0.0.1\n", "host = 10.0.0.2\n", "host = 10.0.0.3\n"],
+        ["due 01.02.2020\n", "due 02.02.2020\n", "due 03.02.2020\n"],
+        // A step back is deliberate, and so is an upper bound.
+        ["version = 1.2.0\n", "version = 1.3.0\n", "version = 1.1.0\n"],
+        ["x = \"a>=1.0.0\"\n", "x = \"a>=3.0.0\"\n", "x = \"a>=1.1.0,<2\"\n"],
+    ];
+    cases.into_iter().for_each(|texts| assert_kept("a.cfg", texts));
+}
+
+#[test]
+fn releases_keep_the_order_of_their_file() {
+    let log = |versions: &str| {
+        let sections = versions.split(' ').map(|it| format!("## {it}\n\n- Fixed {it}.\n\n"));
+        format!("# Changes\n\n{}End\n", sections.collect::<String>())
+    };
+    for versions in [
+        ["1.0", "1.0.1 1.0", "Unreleased 1.1 1.0", "Unreleased 1.1 1.0.1 1.0"],
+        ["1.0", "1.0 2.0", "1.0 1.1", "1.0 1.1 2.0"],
+    ] {
+        assert_settles(Rule::Releases, "a.md", versions.map(log).each_ref().map(String::as_str));
+    }
+    assert_kept("a.md", ["# Log\n", "# Log\n## 1.1\nOne\n", "# Log\n## 1.1\nTwo\n"]);
+}
+
+#[test]
+fn entries_are_joined_only_within_a_release() {
+    let entries = ["", "- Fast.\n", "- Able, and\n  more.\n", "- Fast.\n- Able, and\n  more.\n"];
+    let under =
+        |heading: &str| entries.map(|added| format!("{heading}\n------\n\n- Old.\n{added}"));
+    assert_settles(Rule::Releases, "a.rst", under("Version 1.1").each_ref().map(String::as_str));
+    let [base, ours, theirs, _] = &under("Steps");
+    assert_kept("a.rst", [base, ours, theirs].map(String::as_str));
+}
+
+#[test]
+fn a_sorted_list_stays_sorted() {
+    let list =
+        |names: &str| names.split(' ').map(|it| format!("import {it}\n")).collect::<String>();
+    let lists = ["a z", "a c e z", "a b d z", "a b c d e z"].map(list);
+    assert_settles(Rule::Sorted, "a.py", lists.each_ref().map(String::as_str));
+    let object = |keys: &str| {
+        let members: Vec<_> = keys.split(' ').map(|key| format!("  \"{key}\": 1")).collect();
+        format!("{{\n{}\n}}\n", members.join(",\n"))
+    };
+    let objects = ["alpha beta", "alpha beta y", "alpha beta x", "alpha beta x y"].map(object);
+    assert_settles(Rule::Sorted, "a.json", objects.each_ref().map(String::as_str));
+
+    assert_kept("a.txt", ["z\na\n", "z\nm\na\n", "z\nn\na\n"]);
+    assert_kept("a.cfg", ["a=1\nz=1\n", "a=1\nm=1\nz=1\n", "a=1\nm=2\nz=1\n"]);
+}
+
+#[test]
+fn definitions_with_different_names_are_both_kept() {
+    let cases = [
+        ("a.py", "@route\ndef NAME():\n    return 1\n\n\n"),
+        ("a.rs", "/// Doc.\n#[test]\npub fn NAME<T>(a: T) {\n    go();\n}\n\n"),
+        ("a.c", "static int NAME(void)\n{\n\treturn 0;\n}\n\n"),
+        ("a.toml", "NAME = true\n"),
+        ("a.go", "func (s *S) NAME() {\n\tgo()\n}\n\n"),
+        ("a.js", "it('NAME works', () => {\n  go();\n});\n\n"),
+    ];
+    for (path, template) in cases {
+        let file = |names: &str| {
+            names.split(' ').map(|it| template.replace("NAME", it)).collect::<String>()
+        };
+        let texts = ["old end", "old two end", "old one end", "old two one end"].map(file);
+        assert_settles(Rule::Definitions, path, texts.each_ref().map(String::as_str));
+    }
+}
+
+#[test]
+fn rival_definitions_are_not() {
+    assert_kept("a.py", ["x = 1\n", "x = 1\ndef f():\n  a()\n", "x = 1\ndef f():\n  b()\n"]);
+    assert_kept(
+        "a.h",
+        ["#define Z 1\n", "#define Z 1\n#define B 2\n", "#define Z 1\n#define A 2\n"],
+    );
+    let body = ["", "  y = g()\n", "  x = h()\n"].map(|line| format!("def f():\n{line}  return\n"));
+    assert_kept("a.py", body.each_ref().map(String::as_str));
+    // They define `f` too, but further down, where it merges cleanly.
+    let [f, g] = ["def f():\n  a()\n", "def g():\n  b()\n"];
+    let theirs = format!("{g}x = 1\n{}", f.replace("a()", "c()").replace("f()", "f(n)"));
+    assert_kept("a.py", ["x = 1\n", &format!("{f}x = 1\n"), &theirs]);
+}
