@@ -3,8 +3,9 @@
 //! Two lines are as similar as the number of byte pairs they share. Within a hunk, the new line
 //! with the clearest favourite among the nearby old lines is settled first, takes its pairs away
 //! from that old line, and divides the hunk in two. A line left over looks through the whole old
-//! file. The answers are git's; the cost is near-linear where git's is quadratic.
+//! file. The answers are git's, up to the limit in [`search`] that keeps the cost linear.
 
+mod block;
 mod nearby;
 mod pairs;
 mod search;
@@ -21,11 +22,14 @@ use search::Search;
 pub fn similar_lines(old: &Lines, new: &Lines, hunks: &[Hunk]) -> Vec<(u32, u32)> {
     let mut old_sets = PairSets::of(old, 0..old.len());
     let mut probe = Probe::new();
-    let mut search = Search::default();
+    let mut search = Search::new(&old_sets, search::BUDGET);
     let mut found = Vec::new();
     for hunk in hunks {
         let new_sets = PairSets::of(new, hunk.new.clone());
         let matches = nearby::match_hunk(&mut old_sets, hunk.old.clone(), &new_sets, &mut probe);
+        let mut used: Vec<_> = matches.iter().flatten().copied().collect();
+        used.dedup();
+        used.into_iter().for_each(|line| search.update(&old_sets, line));
         for (index, nearby) in (0..).zip(matches) {
             let line = hunk.new.start + index;
             let origin = nearby.or_else(|| {

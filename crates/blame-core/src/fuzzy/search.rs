@@ -1,88 +1,73 @@
-//! Finds the most similar line in the whole old file, without comparing them all.
+//! Finds the most similar line in the whole old file, comparing a block of lines at a time.
+//!
+//! If all lines are a little alike and none is close, as after a rewrite, no index can rule many of
+//! them out. So each comparison is made cheap, and their number is bounded by [`BUDGET`].
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
-
+use super::block::{Block, LINES};
 use super::pairs::{PairSets, Probe};
 
 /// The fewest shared pairs that count as a match away from the hunk.
 pub(super) const THRESHOLD: u32 = 10;
 
-/// An index from pairs to the old lines that have them, built when first needed.
-#[derive(Default)]
-pub(super) struct Search {
-    lines_with: HashMap<u16, Vec<u32>>,
-    /// For each old line, the last query that compared it.
-    compared: Vec<u32>,
-    query: u32,
-}
+/// So many blocks are compared for one diff, in about two seconds. That is 8 billion pairs of
+/// lines, for which git needs many minutes.
+pub(super) const BUDGET: u64 = 1 << 23;
+
+/// After that, a line looks only through this many blocks around its own place.
+const FEW_BLOCKS: usize = 8;
 
 /// Greater is better: more shared pairs, then nearer, then later.
 type Rank = (u32, Reverse<u32>, u32);
 
+pub(super) struct Search {
+    /// Each is built when first needed.
+    blocks: Vec<Option<Block>>,
+    budget: u64,
+}
+
 impl Search {
+    pub(super) fn new(old: &PairSets, budget: u64) -> Self {
+        Self { blocks: (0..old.len().div_ceil(LINES)).map(|_| None).collect(), budget }
+    }
+
+    /// Takes note that `line` has lost pairs.
+    pub(super) fn update(&mut self, old: &PairSets, line: u32) {
+        if let Some(block) = &mut self.blocks[(line / LINES) as usize] {
+            block.update(old, line);
+        }
+    }
+
     /// The line that shares most pairs with `probe`, and of those the nearest to `near`.
-    ///
-    /// The probe's pairs are looked up rarest first. A line that had none of the earlier ones can
-    /// share only the remaining ones, so the common pairs are seldom looked up at all.
     pub(super) fn best(&mut self, old: &PairSets, probe: &Probe, near: u32) -> Option<u32> {
-        if probe.pairs().iter().map(|pair| pair.count).sum::<u32>() < THRESHOLD {
+        let possible: u32 = probe.pairs().iter().map(|pair| pair.count).sum();
+        if possible < THRESHOLD {
             return None;
         }
-        if self.query == 0 {
-            self.index(old);
-        }
-        self.query += 1;
-
-        let frequency = |value| self.lines_with.get(&value).map_or(0, Vec::len);
-        let mut wanted: Vec<_> = probe.pairs().iter().map(|p| (frequency(p.value), *p)).collect();
-        wanted.sort_unstable_by_key(|(frequency, _)| *frequency);
-        let mut possible: u32 = wanted.iter().map(|(_, pair)| pair.count).sum();
-
+        let rank = |(shared, line): (u32, u32)| (shared, Reverse(line.abs_diff(near)), line);
+        let limit = if self.budget == 0 { FEW_BLOCKS } else { usize::MAX };
         let mut best: Option<Rank> = None;
-        for (_, pair) in wanted {
-            if let Some(lines) = self.lines_with.get_mut(&pair.value) {
-                let mut spent = 0;
-                for line in outward(lines, near) {
-                    let rank = |shared| (shared, Reverse(line.abs_diff(near)), line);
-                    if possible < THRESHOLD || Some(rank(possible)) < best {
-                        break;
-                    }
-                    if old.size(line) < THRESHOLD {
-                        spent += 1;
-                    } else if self.compared[line as usize] != self.query {
-                        self.compared[line as usize] = self.query;
-                        let shared = probe.shared(old.pairs(line));
-                        best = best.max((shared >= THRESHOLD).then(|| rank(shared)));
-                    }
-                }
-                if spent > lines.len() / 8 {
-                    lines.retain(|&line| old.size(line) >= THRESHOLD);
-                }
+        for (steps, number) in outward(near / LINES, self.blocks.len() as u32).take(limit) {
+            let least_distance = steps.saturating_sub(1) * LINES;
+            if best > Some((possible, Reverse(least_distance), u32::MAX)) {
+                break;
             }
-            possible -= pair.count;
+            self.budget = self.budget.saturating_sub(1);
+            let block = self.blocks[number as usize].get_or_insert_with(|| Block::new(old, number));
+            let wanted = best.map_or(THRESHOLD, |(shared, ..)| shared);
+            block.offer_best(old, probe, wanted, near, |found| best = best.max(Some(rank(found))));
         }
         best.map(|(_, _, line)| line)
     }
-
-    fn index(&mut self, old: &PairSets) {
-        self.compared = vec![0; old.len() as usize];
-        for line in (0..old.len()).filter(|&line| old.size(line) >= THRESHOLD) {
-            for pair in old.pairs(line).iter().filter(|pair| pair.count > 0) {
-                self.lines_with.entry(pair.value).or_default().push(line);
-            }
-        }
-    }
 }
 
-/// Sorted `lines` by distance from `near`, the later of two equally near ones first.
-fn outward(lines: &[u32], near: u32) -> impl Iterator<Item = u32> {
-    let (mut before, mut after) = lines.split_at(lines.partition_point(|&line| line < near));
-    std::iter::from_fn(move || match (before.last(), after.first()) {
-        (Some(earlier), Some(later)) if near - earlier < later - near => before.split_off_last(),
-        (_, Some(_)) => after.split_off_first(),
-        (_, None) => before.split_off_last(),
+/// The numbers below `count`, each after its distance from `centre`, the nearest first.
+fn outward(centre: u32, count: u32) -> impl Iterator<Item = (u32, u32)> {
+    let centre = centre.min(count.saturating_sub(1));
+    (0..count).flat_map(move |steps| {
+        let later = Some(centre + steps).filter(|&later| later < count);
+        let earlier = centre.checked_sub(steps).filter(|_| steps > 0);
+        later.into_iter().chain(earlier).map(move |number| (steps, number))
     })
-    .copied()
 }

@@ -2,7 +2,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::nearby::{PAIR_SCORE, RADIUS};
-use super::search::THRESHOLD;
+use super::pairs::{PairSets, Probe};
+use super::search::{BUDGET, Search, THRESHOLD};
 use super::similar_lines;
 use crate::diff::{Hunk, Lines};
 
@@ -91,6 +92,42 @@ fn agrees_with_the_slow_model() {
         let found = similar_lines(&Lines::new(&old.concat()), &Lines::new(&new.concat()), &hunks);
         assert_eq!(found, slowly(&old, &new, &hunks), "{seed}");
     }
+}
+
+#[test]
+fn the_search_of_many_blocks_finds_what_comparing_every_line_finds() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut text = |lines: usize| -> String {
+        let length = |line| if line % 700 == 99 { 2500 } else { line % 9 };
+        let mut word = |_| format!("w{} ", rng.u8(..12));
+        (0..lines).map(|line| (0..length(line)).map(&mut word).collect::<String>() + "\n").collect()
+    };
+    let (old, new) = (text(3500), text(120));
+    let mut old = PairSets::of(&Lines::new(old.as_bytes()), 0..3500);
+    let new = PairSets::of(&Lines::new(new.as_bytes()), 0..120);
+    let (mut search, mut probe) = (Search::new(&old, BUDGET), Probe::new());
+    for (line, near) in (0..120).zip((0..).step_by(37)) {
+        probe.load(new.pairs(line));
+        let rank = |it: u32| (probe.shared(old.pairs(it)), Reverse(it.abs_diff(near)), it);
+        let expected = (0..3500).map(rank).max().filter(|it| it.0 >= THRESHOLD).map(|it| it.2);
+        assert_eq!(search.best(&old, &probe, near), expected, "{line}");
+        // Without the long lines, which hold every pair, others get their turn.
+        if let Some(origin) = expected {
+            let all = old.pairs(origin).to_vec();
+            old.subtract(origin, if origin % 700 == 99 { &all } else { new.pairs(line) });
+            search.update(&old, origin);
+        }
+    }
+}
+
+#[test]
+fn past_its_budget_the_search_stays_near() {
+    let old = "\n".repeat(20_000) + "the only line with text\n";
+    let old = PairSets::of(&Lines::new(old.as_bytes()), 0..20_001);
+    let (mut search, mut probe) = (Search::new(&old, 1), Probe::new());
+    probe.load(old.pairs(20_000));
+    let found = [0, 0, 17_000].map(|near| search.best(&old, &probe, near));
+    assert_eq!(found, [Some(20_000), None, Some(20_000)]);
 }
 
 #[test]
