@@ -152,7 +152,7 @@ fn worth(a: &Piece, b: &Piece) -> u32 {
     let base = match a.kind {
         Kind::Word => 32,
         _ if a.optional && b.optional => 1,
-        _ if a.optional || b.optional => 8,
+        _ if a.optional || b.optional => 2,
         _ => 16,
     };
     base + u32::from(a.starts_line && b.starts_line) + u32::from(a.ends_line && b.ends_line)

@@ -33,9 +33,7 @@ impl<'a> Excerpts<'a> {
         let mut windows: Vec<(Range<u32>, Range<u32>)> = Vec::new();
         for range in ranges {
             let floor = windows.last().map_or(0, |(window, _)| window.end);
-            let limit = self.lines.len().min(range.end + CONTEXT);
-            let end = (range.end..limit).find(|&line| self.is_outermost(line));
-            let end = end.map_or(limit, |line| line + 1);
+            let end = self.end_for(range.end, floor);
             match (self.start_for(range.start, floor), windows.last_mut()) {
                 (None, Some((window, wanted))) => (window.end, wanted.end) = (end, range.end),
                 (start, _) => windows.push((start.unwrap_or(0)..end, range)),
@@ -59,6 +57,16 @@ impl<'a> Excerpts<'a> {
             pieces.extend((next_line..wanted.end).map(Piece::blank));
         }
         pieces
+    }
+
+    /// A line some way after `wanted`, and not before `floor`, at which a lexer can stop.
+    fn end_for(&mut self, wanted: u32, floor: u32) -> u32 {
+        let count = self.lines.len();
+        let can_stop = |&line: &u32| {
+            (line - wanted >= CONTEXT || line > wanted && self.is_outermost(line - 1))
+                && self.skim.is_between_tokens(self.lines.offset(line))
+        };
+        (wanted.max(floor)..count).find(can_stop).unwrap_or(count)
     }
 
     /// A line from `floor` to `wanted` at which a lexer can start afresh.

@@ -110,6 +110,7 @@ fn nesting_counts_and_not_its_width() {
         ("if a:\n  b\n  # c\nd", "if a:\n  b\n# c\nd", "= = 3 ="),
     ];
     check("f.py", &cases);
+    check("f.md", &[("---\na:\n  b: c\n---", "---\na:\nb: c\n---", "= = N =")]);
 }
 
 #[test]
@@ -215,6 +216,23 @@ fn random_wrapping_with_edits_follows_the_words() {
             let beside_edit = has_edit(at + 1) || has_edit(at.wrapping_sub(1));
             assert!(found == expected || found == "N" && beside_edit, "seed {seed}, line {at}");
         }
+    }
+}
+
+/// Long enough to be diffed by windows, with and without phrases that occur once.
+#[test]
+fn edits_in_a_long_reformatted_text_cost_their_own_lines() {
+    for distinct in [7, u32::MAX] {
+        let line = |n: u32| format!("f(a{}, b, c)\n", n % distinct);
+        let old: String = (0..3000).map(line).collect();
+        let edit = |n| match n % 500 {
+            250 => "g(new)\n".repeat(40) + &line(n),
+            _ => line(n),
+        };
+        let new = (0..3000).map(edit).collect::<String>().replace(", ", ",");
+        let found = trace_in("f.c", &old, &new);
+        let traced = found.split(' ').filter(|&origin| origin != "N");
+        assert!(traced.eq((1..=3000).map(|line| line.to_string())), "{distinct}");
     }
 }
 

@@ -59,6 +59,6 @@ pub(super) fn wraps_anywhere(c: char) -> bool {
 
 /// The length of the ruler that `text` starts with: three or more of one mark.
 pub(super) fn ruler_length(text: &[u8]) -> Option<usize> {
-    let length = run(text, |byte| byte == text[0]);
-    (length >= 3 && b"-=*~#/^+_".contains(&text[0])).then_some(length)
+    let mark = text.first().filter(|mark| b"-=*~#/^+_".contains(mark))?;
+    Some(run(text, |byte| byte == *mark)).filter(|&length| length >= 3)
 }

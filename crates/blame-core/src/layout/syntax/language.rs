@@ -192,6 +192,8 @@ pub(super) enum Freedom {
     SemicolonAfterJump,
     /// `{'a': 1}` for `{a: 1}`.
     QuotedKeys,
+    /// `[a="b"]` for `[a=b]`.
+    QuotedAttributes,
     /// A comma between a line's end and a closing bracket.
     CommaBeforeBreak,
 }

@@ -4,8 +4,9 @@
 //! layout alone if their tokens' keys agree, apart from optional tokens.
 
 // The pipeline: `lex` finds words, marks, strings and comments, and the white space that carries
-// meaning. `optional` notes what a formatter may add or drop. `piece` cuts strings and comments
-// further, since those can be wrapped again, and `compare` matches two lists of pieces.
+// meaning. `optional` notes what a formatter may add or drop, and `scan` runs the two. `piece` cuts
+// strings and comments further, since those can be wrapped again, and `compare` matches two lists of
+// pieces. `skim` finds the places at which a part of a text can be lexed without the rest.
 
 #[cfg(test)]
 pub(super) mod cases;
@@ -16,6 +17,7 @@ mod language;
 mod lex;
 mod optional;
 pub(super) mod piece;
+mod scan;
 pub(super) mod skim;
 mod table;
 #[cfg(test)]
@@ -53,8 +55,7 @@ impl Language {
 
     /// The tokens of a whole text of less than 4 GiB, in order. Only white space lies between them.
     pub fn tokens(&self, text: &[u8]) -> Vec<Token> {
-        let mut tokens = lex::lex(self, text).tokens;
-        optional::mark(self, text, &mut tokens);
+        let mut tokens = scan::scan(self, text);
         for token in &mut tokens {
             if matches!(token.kind, Kind::String | Kind::Comment) {
                 token.key = piece::whole_key(text, token);

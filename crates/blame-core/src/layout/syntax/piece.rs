@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::chars::{self, run};
 use super::language::{Freedom, Language, Spacing};
+use super::scan::scan;
 use super::token::{Content, Key, Kind, Token, key, key_of, mix};
-use super::{lex, optional};
 
 /// A token of code, or a word or a mark of a string or a comment.
 #[derive(Clone, Copy, Debug)]
@@ -66,8 +66,7 @@ pub(in crate::layout) fn cut(
     mut line: u32,
     mut emit: impl FnMut(Piece),
 ) {
-    let mut tokens = lex::lex(language, text).tokens;
-    optional::mark(language, text, &mut tokens);
+    let tokens = scan(language, text);
     let is_guessed = language.strings.first().is_some_and(|it| it.content == Content::Guessed);
     let no_spacing = (!is_guessed || language.spacing != Spacing::Free).then_some(0);
     let (mut depth, mut spacing) = (0u16, no_spacing);

@@ -88,6 +88,7 @@ const CSS: Language = Language {
         Freedom::NumberSpelling,
         Freedom::ZeroFraction,
         Freedom::ColourCase,
+        Freedom::QuotedAttributes,
         Freedom::LastSemicolon,
     ],
     ..BARE

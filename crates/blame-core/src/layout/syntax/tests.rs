@@ -93,7 +93,7 @@ fn exchangeable_spellings_share_a_key() {
 #[test]
 fn any_bytes_give_tokens_in_order_that_leave_only_white_space() {
     let parts: Vec<_> =
-        "( ) { } [ ] , ; ' \" ` \\ / * # > < | = . : - a 1 r R if ${ $( << ``` é _ .. ::"
+        "( ) { } [ ] , ; ' \" ` \\ / * # > < | = . : - a 1 r R if ${ $( << ``` ```py é _ .. ::"
             .split(' ')
             .map(str::as_bytes)
             .chain([

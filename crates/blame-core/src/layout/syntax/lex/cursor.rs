@@ -77,6 +77,29 @@ impl<'a> Cursor<'a> {
         self.take_text(Kind::Comment, line.len(), (open, 0), Content::Prose);
     }
 
+    /// Takes the `line` at the cursor as a string, with what it has of indentation beyond `margin`.
+    pub(super) fn take_verbatim(&mut self, line: &[u8], margin: usize) {
+        let start = self.at;
+        // Empty lines count between two such lines.
+        if let Some(last) = self.tokens.last().filter(|last| last.kind == Kind::String) {
+            let from = last.end as usize;
+            for at in memchr::memchr_iter(b'\n', &self.text[from..start]).skip(1) {
+                self.at = from + at;
+                self.take(Kind::String, 1);
+            }
+        }
+        let mut width = 0;
+        let is_margin = |byte: &&u8| {
+            let is_margin = width < margin && b" \t".contains(byte);
+            width = if **byte == b'\t' { width / 4 * 4 + 4 } else { width + 1 };
+            is_margin
+        };
+        let skipped = line.iter().take_while(is_margin).count();
+        self.at = start + skipped;
+        self.mark_gap(Kind::Break);
+        self.take(Kind::String, line.len() - skipped);
+    }
+
     /// Makes a `Space` or a `Break` of the white space since the last token, if there is a token.
     pub(super) fn mark_gap(&mut self, kind: Kind) {
         if let Some(last) = self.tokens.last().filter(|last| !last.kind.is_structure()) {

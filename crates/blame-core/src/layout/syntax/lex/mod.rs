@@ -12,6 +12,7 @@ mod yaml;
 
 use super::language::{Language, Spacing};
 use cursor::Cursor;
+pub(super) use prose::FENCE;
 
 pub(super) fn lex<'a>(language: &'a Language, text: &'a [u8]) -> Cursor<'a> {
     let mut cursor = Cursor::new(text, false);

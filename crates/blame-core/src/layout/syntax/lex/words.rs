@@ -14,8 +14,14 @@ pub(super) fn take(cursor: &mut Cursor, language: &Language) {
     };
     let dashed = || language.has(Literal::DashedName);
     let (kind, length) = match *rest {
+        // The fields of `tuple.0.1`.
+        [b'0'..=b'9', ..] if cursor.text[..cursor.at].ends_with(b".") => chars::next(rest),
         [b'0'..=b'9', ..] => return take_number(cursor, language),
-        [b'.', b'0'..=b'9', ..] if !follows_operand() => return take_number(cursor, language),
+        [b'.', b'0'..=b'9', ..]
+            if language.allows(Freedom::NumberSpelling) && !follows_operand() =>
+        {
+            return take_number(cursor, language);
+        }
         [b'-', b'0'..=b'9' | b'.', ..] if dashed() => return take_number(cursor, language),
         [b'(' | b'[' | b'{', ..] => (Kind::Open, 1),
         [b')' | b']' | b'}', ..] => (Kind::Close, 1),
@@ -37,10 +43,10 @@ pub(super) fn take(cursor: &mut Cursor, language: &Language) {
         }
         _ => length,
     };
-    match chars::ruler_length(rest) {
+    match language.is_prose.then(|| chars::ruler_length(rest)).flatten() {
         // In prose, the length of a ruler or of a table's border is layout.
-        Some(ruler) if language.is_prose => cursor.take(Kind::Mark, ruler).key = key_of(&rest[..3]),
-        _ => _ = cursor.take(kind, length),
+        Some(ruler) => cursor.take(Kind::Mark, ruler).key = key_of(&rest[..3]),
+        None => _ = cursor.take(kind, length),
     }
 }
 

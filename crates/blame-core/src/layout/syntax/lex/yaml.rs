@@ -5,7 +5,7 @@ use super::literal::{self, Stop};
 use super::nesting::Nesting;
 use crate::layout::syntax::chars::{self, indentation, line_end, run};
 use crate::layout::syntax::language::{Escape, Quote};
-use crate::layout::syntax::token::{Content, Kind, key};
+use crate::layout::syntax::token::{Content, Kind, Token, key};
 
 #[derive(Default)]
 struct Lexer {
@@ -19,15 +19,15 @@ struct Lexer {
     /// The last entry has its value, so that nothing can be nested in it.
     has_value: bool,
     /// A `|` or a `>` on this line, which the next lines belong to.
-    block_scalar: Option<u8>,
+    block_scalar: Option<Token>,
 }
 
 pub(super) fn lex(cursor: &mut Cursor) {
     let mut lexer = Lexer::default();
     let mut line_start = cursor.at;
     loop {
-        if let Some(style) = lexer.block_scalar.take_if(|_| ends_line(cursor.rest())) {
-            take_block_scalar(cursor, style, lexer.nesting.width() / 2);
+        if let Some(header) = lexer.block_scalar.take_if(|_| ends_line(cursor.rest())) {
+            take_block_scalar(cursor, &cursor.text[header.range()], lexer.nesting.width() / 2);
         }
         let from = cursor.at;
         cursor.skip_white();
@@ -69,13 +69,14 @@ fn quote(text: &[u8]) -> Option<Quote> {
     }
 }
 
-/// Whether `line` starts with `key:`.
+/// Whether `line` starts with `key:` or `? key`.
 fn has_key(line: &[u8]) -> bool {
     if let Some(quote) = quote(line) {
         return line[literal::string(line, 1, &quote).0..].trim_ascii_start().starts_with(b":");
     }
     let mut places = (0..line.len()).take_while(|&at| !line[at..].starts_with(b" #"));
-    !b"[{".contains(&line[0]) && places.any(|at| is_indicator(&line[at..], b':'))
+    is_indicator(line, b'?')
+        || !b"[{".contains(&line[0]) && places.any(|at| is_indicator(&line[at..], b':'))
 }
 
 impl Lexer {
@@ -107,7 +108,11 @@ impl Lexer {
             b'-' if !was_in_scalar && is_indicator(rest, b'-') => {
                 cursor.take(Kind::Mark, 1).key = key(b"- ");
             }
-            b'-' if !was_in_scalar && rest.starts_with(b"---") => _ = cursor.take(Kind::Mark, 3),
+            b'-' if rest.starts_with(b"---")
+                && cursor.text[..cursor.at].last().is_none_or(|&it| it == b'\n') =>
+            {
+                _ = cursor.take(Kind::Mark, 3)
+            }
             b'[' | b'{' if in_flow || !was_in_scalar => {
                 self.flow += 1;
                 cursor.take(Kind::Open, 1);
@@ -118,9 +123,9 @@ impl Lexer {
             }
             b',' if in_flow => _ = cursor.take(Kind::Mark, 1),
             b'&' | b'!' if !was_in_scalar => _ = cursor.take(Kind::Word, name()),
-            style @ (b'|' | b'>') if !was_in_scalar && !in_flow => {
-                (self.block_scalar, self.has_value) = (Some(style), true);
-                cursor.take(Kind::Mark, name());
+            b'|' | b'>' if !was_in_scalar && !in_flow => {
+                (self.block_scalar, self.has_value) =
+                    (Some(*cursor.take(Kind::Mark, name())), true);
             }
             _ => {
                 self.has_value = true;
@@ -170,9 +175,12 @@ fn take_quoted(cursor: &mut Cursor, quote: Quote) {
 }
 
 /// Takes the lines after a `|` or a `>` that are indented beyond `column`.
-fn take_block_scalar(cursor: &mut Cursor, style: u8, column: usize) {
+fn take_block_scalar(cursor: &mut Cursor, header: &[u8], column: usize) {
     let text = cursor.text;
-    let (mut start, mut margin) = (line_end(text, cursor.at) + 1, None);
+    let mut start = line_end(text, cursor.at) + 1;
+    // `|2` says how much of the indentation is not text. Otherwise the first line does.
+    let mut margin =
+        header.iter().find(|it| it.is_ascii_digit()).map(|it| column + usize::from(it - b'0'));
     while start < text.len() {
         let end = line_end(text, start);
         let (line, width) = (text[start..end].trim_ascii_end(), indentation(&text[start..end]));
@@ -182,16 +190,16 @@ fn take_block_scalar(cursor: &mut Cursor, style: u8, column: usize) {
             }
             let margin = *margin.get_or_insert(width);
             cursor.is_sound &= width >= margin;
-            cursor.at = start + run(line, |byte| byte == b' ').min(margin);
-            if style == b'>' && width == margin {
+            cursor.at = start;
+            if header[0] == b'>' && width == margin {
+                cursor.skip_white();
                 while cursor.at < start + line.len() {
                     mark_folded_gap(cursor);
                     take_plain(cursor);
                     cursor.at += run(&text[cursor.at..start + line.len()], |byte| byte == b' ');
                 }
             } else {
-                cursor.mark_gap(Kind::Break);
-                cursor.take(Kind::String, start + line.len() - cursor.at);
+                cursor.take_verbatim(line, margin);
             }
         }
         start = end + 1;

@@ -54,7 +54,7 @@ impl IndexMut<usize> for Code<'_> {
 /// How tightly an operator holds its operands, in the order that Python and JavaScript agree on.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Binding {
-    /// The `for` of a comprehension, whose brackets say what it makes.
+    /// Python's `yield`, and the `for` of a comprehension, whose brackets say what they make.
     Comprehension,
     /// An assignment, or whatever the languages disagree on.
     Unknown,
@@ -87,6 +87,7 @@ pub(super) struct Group {
     pub(super) has_where: bool,
     /// The statement has a `for` whose `in` is the last one so far, or is still to come.
     pub(super) in_loop_head: bool,
+    awaits_in: bool,
 }
 
 impl Group {
@@ -98,7 +99,11 @@ impl Group {
         self.has_arrow |= token.is(b"=>");
         self.has_jump |= token.is_any(keys!("return" "break" "continue"));
         self.has_where |= token.is(b"where");
-        self.in_loop_head = token.is(b"for") || self.in_loop_head && !token.is(b"if");
+        if token.is(b"in") {
+            self.in_loop_head = std::mem::take(&mut self.awaits_in);
+        } else if token.is_any(keys!("for" "if")) {
+            (self.in_loop_head, self.awaits_in) = (token.is(b"for"), token.is(b"for"));
+        }
     }
 
     pub(super) fn end_statement(&mut self) {

@@ -29,6 +29,8 @@ pub(super) fn mark(language: &Language, text: &[u8], tokens: &mut [Token]) {
                 group.header_end = parens::is_header(&code, open).then_some(at);
                 if only_wraps(&code, &group, &closed, open, at) {
                     (code[open].optional, code[at].optional) = (true, true);
+                    // Of the two pairs in `((a + b)) * c`, one is needed.
+                    group.loosest = group.loosest.min(closed.loosest);
                 }
             }
             Kind::Break => group.end_statement(),
@@ -65,10 +67,11 @@ fn relax_string(code: &mut Code, text: &[u8], at: usize) {
         && after.is_some_and(|it| it.kind == Kind::Break);
     let is_key = before.is_some_and(|it| it.is_any(keys!("{" "," ";")))
         && after.is_some_and(|it| it.is(b":"));
+    let is_attribute = before.is_some_and(|it| it.is(b"=")) && after.is_some_and(|it| it.is(b"]"));
     if stands_alone && code.language.allows(Freedom::Docstrings) {
         code[at].content = Content::Prose;
-    } else if is_key
-        && code.language.allows(Freedom::QuotedKeys)
+    } else if (is_key && code.language.allows(Freedom::QuotedKeys)
+        || is_attribute && code.language.allows(Freedom::QuotedAttributes))
         && let [b'"' | b'\'', name @ .., _] = &text[code[at].range()]
         && name.first().is_some_and(|first| !first.is_ascii_digit())
         && chars::run(name, chars::is_word_byte) == name.len()

@@ -1,7 +1,7 @@
 //! Tells parentheses that only wrap an expression from those that call, group or set precedence.
 
 use super::code::{Binding, Code, Group};
-use crate::layout::syntax::language::{Freedom, Literal, Spacing};
+use crate::layout::syntax::language::{Freedom, Spacing};
 use crate::layout::syntax::token::{Kind, Token, keys};
 
 /// Whether statements end at line breaks and not at braces. Words such as `not` are operators then.
@@ -28,9 +28,12 @@ fn is_keyword(code: &Code, at: usize) -> bool {
 }
 
 fn is_operator_word(code: &Code, at: usize) -> bool {
-    let words: &[u64] = match is_python(code) {
-        true => keys!("and" "or" "not" "is" "in" "await" "lambda" "as"),
-        false => keys!("in" "await" "typeof" "new" "void" "delete" "as" "async" "keyof" "extends"),
+    let words: &[u64] = if is_python(code) {
+        keys!("and" "or" "not" "is" "in" "await" "lambda" "as")
+    } else if code.language.allows(Freedom::Parentheses) {
+        keys!("in" "await" "typeof" "new" "void" "delete" "as" "async" "keyof" "extends")
+    } else {
+        &[]
     };
     is_word(code, at, words)
 }
@@ -47,7 +50,7 @@ fn follows_operand(code: &Code, at: usize) -> bool {
 pub(super) fn binding(code: &Code, at: usize) -> Binding {
     let is = |keys| is_word(code, at, keys);
     match code[at].kind {
-        Kind::Word if is_python(code) && is(keys!("for")) => Binding::Comprehension,
+        Kind::Word if is_python(code) && is(keys!("for" "yield")) => Binding::Comprehension,
         Kind::Word if is_python(code) && is(keys!("if" "else")) => Binding::Conditional,
         Kind::Word if is_python(code) && is(keys!("or")) => Binding::Or,
         Kind::Word if is_python(code) && is(keys!("and")) => Binding::And,
@@ -68,6 +71,7 @@ pub(super) fn binding(code: &Code, at: usize) -> Binding {
         Kind::Mark if is(keys!("||")) => Binding::Or,
         Kind::Mark if is(keys!("&&")) => Binding::And,
         Kind::Mark if is(keys!("==" "!=" "===" "!==" "<=" ">=")) => Binding::Comparison,
+        Kind::Mark if is_python(code) && is(keys!("<" ">")) => Binding::Comparison,
         Kind::Mark if is(keys!("+" "-")) => Binding::Sum,
         Kind::Mark if is(keys!("*" "/" "//" "%")) => Binding::Product,
         Kind::Mark => Binding::Unknown,
@@ -140,18 +144,19 @@ pub(super) fn are_redundant(
         let is_new = open >= 2 && code[open - 2].is(b"new") && code[open - 1].kind == Kind::Word;
         return is_new && !is_python(code) && ends_expression(code, outer, close);
     }
-    if is_call(code, open) || group.loosest == Binding::Comprehension {
+    // `with ((a, b))` has one item, and `with (a, b)` has two.
+    let holds_item = follows(keys!("with")) && code[open + 1].is(b"(");
+    if is_call(code, open) || holds_item || group.loosest == Binding::Comprehension {
         return false;
     }
     let (starts, ends) =
         (starts_expression(code, outer, open), ends_expression(code, outer, close));
-    if group.commas > 0
-        && (code.language.has(Literal::Tuple) || !code[close - 1].optional || group.commas > 1)
-    {
-        return code.language.has(Literal::Tuple) && is_whole_statement(code, outer, open, close);
+    let has_one_parameter = !is_python(code) && code[close - 1].is(b",") && precedes(keys!("=>"));
+    if group.commas > u32::from(has_one_parameter) {
+        return is_python(code) && is_whole_statement(code, outer, open, close);
     }
     // A block is not an object, and a declaration is not an expression.
-    let is_statement = open == 0 || follows(keys!("=>" ";" "{"));
+    let is_statement = open == 0 || follows(keys!("=>" ";" "{" "}" "("));
     if is_statement && code[open + 1].is(b"{") && !is_python(code) || follows(keys!("new")) {
         return false;
     }
@@ -176,8 +181,12 @@ fn is_whole_statement(code: &Code, outer: &Group, open: usize, close: usize) -> 
             || before.is_any(keys!("=" "return" "yield" "del" "import" "with" "for"))
             || before.is(b"in") && outer.in_loop_head
     });
+    let is_header = outer.in_loop_head || code.before(open).is_some_and(|it| it.is(b"with"));
     let ends = code.get(close + 1).is_none_or(|after| {
-        after.kind == Kind::Break || after.is_any(keys!("=" ":")) || is_target && after.is(b"in")
+        after.kind == Kind::Break
+            || after.is(b"=")
+            || is_header && after.is(b":")
+            || is_target && after.is(b"in")
     });
     starts && ends && (outer.open.is_none() || is_target)
 }

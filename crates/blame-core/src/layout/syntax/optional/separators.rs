@@ -13,7 +13,7 @@ pub(super) fn is_optional_comma(code: &Code, group: &Group, at: usize) -> bool {
         return false;
     }
     if language.trailing_comma.bytes().any(|close| next.key == key(&[close])) {
-        return !makes_tuple(code, group) || next.kind != Kind::Close;
+        return !makes_tuple(code, group, at) || next.kind != Kind::Close;
     }
     if language.allows(Freedom::ArmBraces) {
         // An arm's comma comes and goes with its braces.
@@ -24,12 +24,15 @@ pub(super) fn is_optional_comma(code: &Code, group: &Group, at: usize) -> bool {
 }
 
 /// Whether the group's only comma, which is its last token, makes a tuple of one.
-fn makes_tuple(code: &Code, group: &Group) -> bool {
+fn makes_tuple(code: &Code, group: &Group, comma: usize) -> bool {
     let Some(open) = group.open.filter(|_| group.commas == 1) else { return false };
     if code[open].is(b"[") {
         return code.language.has(Literal::TupleIndex) && parens::is_call(code, open);
     }
-    let is_list = code.before(open).is_some_and(|before| before.is_any(keys!("import" "with")));
+    let is_list = code.before(open).is_some_and(|before| {
+        before.is(b"import")
+            || before.is(b"with") && code.get(comma + 2).is_some_and(|it| it.is(b":"))
+    });
     code[open].is(b"(")
         && code.language.has(Literal::Tuple)
         && !parens::is_call(code, open)
@@ -48,7 +51,9 @@ pub(super) fn is_optional_semicolon(code: &Code, group: &Group, at: usize) -> bo
     let Some(before) = code.before(at) else { return true };
     // It is the whole body of `if (a);`, or part of `for (;;)`.
     let is_body = group.header_end == Some(at - 1) || before.is_any(keys!("else" ":"));
-    if is_body || group.open.is_some_and(|open| code[open].is(b"(")) {
+    // A field of such a name would become a modifier of the next member.
+    let is_modifier = before.is_any(keys!("static" "get" "set")) && before.starts_line;
+    if is_body || is_modifier || group.open.is_some_and(|open| code[open].is(b"(")) {
         return false;
     }
     // Without it, a line that starts with `(`, `[`, a template or an operator would continue this.
