@@ -181,10 +181,13 @@ fn history(seed: u64) -> Vec<Commit> {
 #[test]
 fn generated_trees_merge_as_in_git() {
     let count = std::env::var("TEXTMERGE_HISTORIES").map_or(90, |count| count.parse().unwrap());
+    // A rename that its folder undoes, and a deleted folder that is still in the way.
+    let seeds = (0..count)
+        .chain([144, 165].into_iter().filter(|&seed| seed >= count && git_at_least(2, 56)));
     let mut repo = Repo::new();
-    repo.import((0..count).flat_map(history)).config("merge.conflictStyle", "diff3");
+    repo.import(seeds.clone().flat_map(history)).config("merge.conflictStyle", "diff3");
     let mut statuses = BTreeMap::<_, u32>::new();
-    for seed in 0..count {
+    for seed in seeds {
         let setting = ["conflict", "true", "conflict", "false"][seed as usize % 4];
         let setting = format!("merge.directoryRenames={setting}");
         let [ours, theirs] = ["ours", "theirs"].map(|side| format!("{side}{seed}"));

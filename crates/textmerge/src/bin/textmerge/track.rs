@@ -47,9 +47,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     base: Option<PathBuf>,
 
-    /// Where the checkout was that absolute paths name [default: told from the paths]
-    #[arg(long, value_name = "PATH", conflicts_with = "baseline")]
-    root: Option<String>,
+    /// Where the checkout was that absolute paths name; once for each log [default: told from the paths]
+    #[arg(long, value_name = "PATH")]
+    root: Vec<String>,
 
     /// The branch that the reviewed change is for, to move comments on the left side of its diff
     #[arg(long, value_name = "REV", conflicts_with = "baseline")]
@@ -103,7 +103,7 @@ impl Args {
         if let Some(folder) = &self.base {
             tracker = tracker.base(repository.path_from_top(folder)?);
         }
-        tracker = self.root.as_deref().into_iter().fold(tracker, Tracker::root);
+        tracker = self.root.iter().map(String::as_str).fold(tracker, Tracker::root);
         Ok(resolve(&self.merge_into)?.into_iter().fold(tracker, Tracker::merge_into))
     }
 }

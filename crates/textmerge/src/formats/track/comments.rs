@@ -191,8 +191,6 @@ impl Writer<'_> {
         if has_left && moved.left.is_none() {
             out.note(format!("some comments have lines on both sides, and {LEFT_SIDE}"));
         }
-        if let Some(commit) = &asked.replaced_commit {
-            out.note(format!("the repository has no commit {commit}, so --from was taken for it"));
-        }
+        asked.remark.iter().for_each(|remark| out.note(remark));
     }
 }

@@ -132,6 +132,13 @@ impl<'a> Comment<'a> {
     }
 
     pub(super) fn thread(&self) -> Result<Thread<'a>, Error> {
+        let is_known =
+            |side: &str| ["left", "right"].iter().any(|it| side.eq_ignore_ascii_case(it));
+        if let Some(side) =
+            self.names.sides.iter().filter_map(|it| self.string(it)).find(|it| !is_known(it))
+        {
+            return Err(Error::syntax(format_args!("the side '{side}' is neither LEFT nor RIGHT")));
+        }
         let is_outdated = self.is_outdated();
         let field = self.names.commits[usize::from(is_outdated)];
         let holders = std::iter::once(self.object.clone())

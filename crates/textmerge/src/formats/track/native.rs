@@ -50,12 +50,12 @@ pub(super) fn ask<'a>(
 /// the longest tail that is a file is taken.
 fn find(given: &str, job: &Job, revisions: &dyn Revisions) -> Result<Option<String>, Error> {
     let (address, base) = (of_path(given), job.base.as_deref().unwrap_or_default());
-    let paths: Vec<_> = match &job.root {
+    let paths: Vec<_> = match &job.roots[..] {
         // A backslash can be part of a name.
         _ if !is_absolute(&address) && base.is_empty() => vec![given.to_owned(), address],
         _ if !is_absolute(&address) => vec![join(base, &address)],
-        Some(root) => within(&address, root).map(String::from).into_iter().collect(),
-        None => readings(&address).map(|(_, path)| path.to_owned()).collect(),
+        [] => readings(&address).map(|(_, path)| path.to_owned()).collect(),
+        roots => roots.iter().filter_map(|root| within(&address, root)).map(String::from).collect(),
     };
     for path in paths.into_iter().filter(|path| is_inside(path)) {
         if revisions.has_old(path.as_bytes())? {

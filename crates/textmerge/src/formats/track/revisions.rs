@@ -71,8 +71,8 @@ pub(crate) struct Job {
     pub(crate) merge_into: Option<Commit>,
     /// The folder of the repository that relative paths start in, if the user said.
     pub(crate) base: Option<String>,
-    /// Where the checkout was that absolute paths name, if the user said.
-    pub(crate) root: Option<String>,
+    /// Where the checkouts were that absolute paths name, if the user said.
+    pub(crate) roots: Vec<String>,
     /// The folder of the repository that the user is in.
     pub(crate) current: String,
     /// Where the checkout is on this machine.

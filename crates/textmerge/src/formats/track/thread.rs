@@ -37,8 +37,8 @@ pub(super) struct Asked {
     right: Ticket,
     /// With the new base.
     left: Option<(Ticket, Commit)>,
-    /// The commit that it names, if that is missing and the user's was taken instead.
-    pub(super) replaced_commit: Option<String>,
+    /// What to say if the commit that it names and the user's differ.
+    pub(super) remark: Option<String>,
     is_left_only: bool,
 }
 
@@ -58,6 +58,34 @@ pub(super) const LEFT_SIDE: &str =
     "the left side of a diff moves only with --merge-into, which names the branch that it is of";
 
 impl Thread<'_> {
+    /// The commit that its right side is of, and any remark on that choice.
+    fn head(
+        &self,
+        job: &Job,
+        history: &dyn History,
+    ) -> Result<Result<(Commit, Option<String>), Reason>, Error> {
+        let from = job.from.as_ref().filter(|_| !self.is_outdated);
+        let named = self.right.commit.as_deref().filter(|_| !self.was_moved || from.is_none());
+        Ok(match (named.map(|name| history.resolve(name).ok_or(name)), from) {
+            (Some(Ok(own)), _) => {
+                let remark =
+                    "some comments name another commit than --from, and were moved from their own";
+                let remark = from.filter(|&from| *from != own).map(|_| remark.into());
+                Ok((own, remark))
+            }
+            (Some(Err(name)), Some(from)) => {
+                let remark =
+                    format!("the repository has no commit {name}, so --from was taken for it");
+                Ok((from.clone(), Some(remark)))
+            }
+            (Some(Err(name)), None) => Err(not_fetched(name)),
+            (None, _) if self.is_outdated => {
+                Err("it is outdated, and names no original commit".into())
+            }
+            (None, _) => Ok((job.start(history, None)?, None)),
+        })
+    }
+
     pub(super) fn ask(
         &self,
         (job, history): (&Job, &dyn History),
@@ -67,18 +95,9 @@ impl Thread<'_> {
         if is_left_only && job.merge_into.is_none() {
             return Ok(Err(LEFT_SIDE.into()));
         }
-        let named = self.right.commit.as_deref();
-        let defers = self.was_moved && !self.is_outdated && job.from.is_some();
-        let own = named.filter(|_| !defers).map(|name| history.resolve(name).ok_or(name));
-        let (head, replaced_commit) = match own {
-            Some(Ok(commit)) => (commit, None),
-            Some(Err(name)) if self.is_outdated || job.from.is_none() => {
-                return Ok(Err(not_fetched(name)));
-            }
-            None if self.is_outdated => {
-                return Ok(Err("it is outdated, and names no original commit".into()));
-            }
-            missing => (job.start(history, None)?, missing.and_then(Result::err).map(String::from)),
+        let (head, remark) = match self.head(job, history)? {
+            Ok(head) => head,
+            Err(reason) => return Ok(Err(reason)),
         };
         let mut left = None;
         if let Some((lines, branch)) = self.left.lines.zip(job.merge_into.as_deref()) {
@@ -95,7 +114,7 @@ impl Thread<'_> {
         }
         let right =
             batch.ask(&job.step(head), &self.right.path, self.right.lines.map(Region::whole_lines));
-        Ok(Ok(Asked { right, left, replaced_commit, is_left_only }))
+        Ok(Ok(Asked { right, left, remark, is_left_only }))
     }
 }
 

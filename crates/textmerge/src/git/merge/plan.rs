@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::folders::FolderRenames;
-use super::objects::{Objects, Tree, leaf};
+use super::objects::{Objects, Tree, leaf, subtree};
 use super::paths::Path;
 use super::renames::Renames;
 use super::status::MergeStatus;
-use super::survey::{Place, Survey};
+use super::survey::{Place, SideChanges, Survey};
 use crate::git::Error;
 
 /// What a merge does about renames.
@@ -85,8 +85,7 @@ impl Plan {
         if let Some(status) = rules.followed_folder {
             let mut folders = [ours.folders, theirs.folders];
             FolderRenames::drop_shared(&mut folders);
-            let added = sides.each_ref().map(|side| &side.added[..]);
-            for (side, old, new) in strays(objects, trees, added, &renames, &folders)? {
+            for (side, old, new) in strays(objects, trees, &sides, &renames, &folders)? {
                 plan.follow_folder(side, old, new, status);
             }
         }
@@ -94,7 +93,10 @@ impl Plan {
         for (side, renames) in renames.into_iter().enumerate() {
             for [old, new] in renames {
                 let new = plan.moves.get(&new.path).cloned().unwrap_or(new.path);
-                by_source.entry(old.path).or_default()[side] = Some(new);
+                // Its folder may have taken it back to where it was.
+                if new != old.path {
+                    by_source.entry(old.path).or_default()[side] = Some(new);
+                }
             }
         }
         by_source.into_iter().for_each(|(old, new)| plan.follow_rename(old, new));
@@ -180,13 +182,13 @@ impl Plan {
 fn strays(
     objects: &mut Objects,
     trees: [Tree; 3],
-    added: [&[Place]; 2],
+    sides: &[SideChanges; 2],
     renames: &[Vec<[Place; 2]>; 2],
     folders: &[FolderRenames; 2],
 ) -> Result<Vec<(usize, Path, Path)>, Error> {
     let bound_for = [0, 1].map(|side| {
         let mut bound_for = BTreeMap::<_, Vec<_>>::new();
-        for place in added[side] {
+        for place in &sides[side].added {
             if let Some((folder, new)) = folders[1 - side].apply(&place.path) {
                 bound_for.entry(new).or_default().push((folder, &place.path));
             }
@@ -197,12 +199,19 @@ fn strays(
     for side in 0..2 {
         let renamed: HashSet<_> =
             renames[side].iter().map(|[old, new]| (&old.path, &new.path)).collect();
+        let seeks_renames = sides[side].deleted.iter().any(|&(_, matters)| matters);
         for (new, comers) in &bound_for[side] {
             let [(folder, old)] = comers[..] else { continue };
-            let is_blocked = folders[side].has(folder)
+            let (base, other) =
+                (objects.entry(trees[0], new)?, objects.entry(trees[2 - side], new)?);
+            // Git opens a folder that only this side deleted just to seek renames. Unopened, it
+            // is still in the way.
+            let is_unopened = subtree(base).is_some() && base == other && !seeks_renames;
+            let is_blocked = is_unopened
+                || folders[side].has(folder)
                 || bound_for[1 - side].contains_key(old)
                 || objects.entry(trees[1 + side], new)?.is_some()
-                || leaf(objects.entry(trees[0], new)?).is_some() && !renamed.contains(&(new, old));
+                || leaf(base).is_some() && !renamed.contains(&(new, old));
             if !is_blocked {
                 strays.push((side, old.clone(), new.clone()));
             }

@@ -114,10 +114,10 @@ impl<'r> Tracker<'r> {
     }
 
     /// Says, as an absolute path or a URI, where the checkout was that absolute paths name. By
-    /// default that is told from the paths.
+    /// default that is told from the paths. Call it again for each further checkout.
     #[must_use]
     pub fn root(mut self, checkout: &str) -> Self {
-        self.job.root = Some(track::root_of(checkout));
+        self.job.roots.push(track::root_of(checkout));
         self
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::sarif::{at, log, run_of};
 use super::track;
-use crate::support::{Output, Repo, lines};
+use crate::support::{Commit, Output, Repo, lines};
 
 /// A linter that objects to each `eval`, in a checkout at `root`.
 fn scan(root: &str, files: &[(&str, &str)]) -> Value {
@@ -52,6 +52,9 @@ fn findings_survive_a_formatter_a_rename_and_another_checkout() {
     let expected = ["1 unchanged", "11 unchanged", "11 new", "11 absent"];
     assert_eq!(states(output), expected.map(|it| format!("file:///two/src/app.py:{it}")));
 
+    compare(&repo, "--root /one --root file:///two", &logs[0], &logs[1])
+        .assert_fails(0, "1 new, 2 unchanged");
+
     // The output serves as the next baseline, and its absent results stay behind.
     let compared = compare(&repo, "", &logs[0], &logs[1]).success().parse().unwrap();
     compare(&repo, "--from new --fail-on-new", &compared, &logs[1])
@@ -91,6 +94,17 @@ fn generated_edits_give_the_findings_that_they_added_and_removed() {
         found.into_iter().partition(|it| it.ends_with("absent"));
     assert_eq!(present, expected.collect::<Vec<_>>());
     assert_eq!(absent.len(), old.iter().filter(|n| *n % 3 == 0 && !new.contains(n)).count());
+}
+
+#[test]
+fn a_file_that_cannot_be_read_has_its_findings_counted() {
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("f", "eval(a)\n")]);
+    repo.import([Commit::new("new", "old").file("f", b"caf\xe9\neval(a)\neval(b)\n")]);
+    let [old, new] = ["eval(a)\n", "\neval(a)\neval(b)\n"].map(|text| scan("", &[("f", text)]));
+    let output = compare(&repo, "", &old, &new);
+    output.assert_fails(0, "0xe9");
+    assert_eq!(states(output), ["f:2 unchanged", "f:3 new"]);
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn pages_of_github_comments_move_from_their_own_commits() {
     for pages in [format!("{first}{second}[]"), json!([first, second]).to_string()] {
         assert_eq!(rows(track(&repo, "--strict", pages)), expected);
     }
+    track(&repo, "--from main", json!(given)).assert_fails(0, "moved from their own");
     let again: Vec<_> = rows(track(&repo, "", json!(expected)));
     assert!(again.iter().zip(&expected).all(|(a, b)| *a == with(b, json!({"status": "kept"}))));
 }
@@ -104,6 +105,7 @@ fn one_bad_comment_stops_no_other() {
         (json!({"line": null, "original_commit_id": "1".repeat(40)}), "fetch it"),
         (json!({"line": null, "original_commit_id": null}), "outdated"),
         (json!({"line": null, "original_line": null}), "no line"),
+        (json!({"side": "BOTH"}), "neither LEFT nor RIGHT"),
         (json!({"line": 80}), "past the end"),
         (json!({"path": "none"}), "no file 'none'"),
     ] {

@@ -63,9 +63,16 @@ impl Checkout {
                 (folder, most) = (candidate, found);
             }
         }
-        let root = match &job.root {
-            Some(root) => Some((root.clone(), String::new())),
-            None => evidence.root(job, folders[0], most > 0, &has)?,
+        let is_named =
+            |root: &&String| evidence.addresses.keys().any(|it| within(it, root).is_some());
+        let root = match &job.roots[..] {
+            [] => evidence.root(job, folders[0], most > 0, &has)?,
+            // One checkout may lie inside the other.
+            roots => roots
+                .iter()
+                .filter(is_named)
+                .max_by_key(|it| it.len())
+                .map(|it| (it.clone(), String::new())),
         };
         Ok(Self { folder: folder.to_owned(), root })
     }

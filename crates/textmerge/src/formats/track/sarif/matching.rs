@@ -38,7 +38,9 @@ pub(super) struct Words {
 /// Where a pass lets an old finding look, if it takes part.
 type Reach = fn(&Sighting) -> Option<RangeInclusive<usize>>;
 
-const ANYWHERE: RangeInclusive<usize> = 0..=usize::MAX;
+/// The start of a new finding that has no place.
+const NOWHERE: usize = usize::MAX;
+const ANYWHERE: RangeInclusive<usize> = 0..=NOWHERE;
 
 /// For each of `new`, the index of its match among `old`.
 pub(super) fn pair(old: &[Sighting], new: &[Sighting]) -> Vec<Option<usize>> {
@@ -58,8 +60,11 @@ pub(super) fn pair(old: &[Sighting], new: &[Sighting]) -> Vec<Option<usize>> {
     pairs.pass(astray, |it| Some((&it.gist, &it.words.as_ref()?.onward)));
     // Findings about a whole file or none, or in one that cannot be read, are only counted.
     let unplaced: Reach = |old| old.words.is_none().then_some(ANYWHERE);
-    pairs.pass(unplaced, |it| Some(&it.message));
-    pairs.pass(unplaced, |it| Some(&it.gist));
+    let among_unplaced: Reach = |old| (!old.is_intact).then_some(NOWHERE..=NOWHERE);
+    for reach in [unplaced, among_unplaced] {
+        pairs.pass(reach, |it| Some(&it.message));
+        pairs.pass(reach, |it| Some(&it.gist));
+    }
     pairs.of_new
 }
 
@@ -76,7 +81,7 @@ impl<'a> Pairs<'a> {
         let mut free = HashMap::<_, BTreeSet<_>>::default();
         for (index, new) in self.new.iter().enumerate().filter(|it| self.of_new[it.0].is_none()) {
             if let Some(key) = key(new) {
-                let start = new.start.unwrap_or(usize::MAX);
+                let start = new.start.unwrap_or(NOWHERE);
                 free.entry((&new.kind, key)).or_default().insert((start, index));
             }
         }

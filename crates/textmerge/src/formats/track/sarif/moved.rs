@@ -64,7 +64,9 @@ fn relocate(sighting: &mut Sighting, region: Option<&Answer>, line: Option<&Answ
     let Some(any) = line.or(region) else { return };
     let is_line_gone = line.is_some_and(|line| line.status == Status::Deleted);
     // A word such as `eval` that turns up elsewhere when its line is gone is another call.
-    let worst = if is_line_gone { Status::Kept } else { Status::Ambiguous };
+    let is_short =
+        region.and_then(|it| it.spot.as_ref()).is_some_and(|it| it.start.line == it.end.line);
+    let worst = if is_line_gone && is_short { Status::Kept } else { Status::Ambiguous };
     let region = region.filter(|region| region.status <= worst);
     let path = &region.unwrap_or(any).paths[1];
     let line = line.filter(|line| !is_line_gone && line.paths[1] == *path);
