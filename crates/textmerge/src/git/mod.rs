@@ -25,7 +25,7 @@ pub use blame::date::{DateFormat, parse_date, unknown_zone};
 pub use blame::live::LiveBlame;
 pub use blame::log::LineChange;
 pub use blame::output::{BlameFormat, BlameStyle, BlameWriter};
-pub use blame::ownership::OwnershipCounter;
+pub use blame::ownership::{OwnershipCounter, SurvivalOptions};
 pub use blame::review::{CorrectedCommit, DiffBlame, Reviewer};
 pub use blame::{
     BlameHunk, BlameOptions, BlameStart, BlameWork, Checkpoint, CheckpointUse, Distrust, FileBlame,

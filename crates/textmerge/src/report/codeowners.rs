@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::groups::{Tally, folders};
-use super::text::{printable, whole_percent};
+use super::text::{one_line, whole_percent};
 use super::{AuthorId, Ownership};
 
 /// Every owner is asked for a review, and with more than this each leaves it to the others.
@@ -48,7 +48,7 @@ impl Ownership {
     pub fn write_codeowners(&self, max_rules: usize, mut out: impl Write) -> io::Result<()> {
         let handles: Vec<_> = self.authors.iter().map(|a| handle(self.address(a)?)).collect();
         let (rules, unnameable) = self.rules(&handles, max_rules.max(1));
-        let since = self.activity.as_ref().map(|a| format!(" since {}", printable(&a.since)));
+        let since = self.activity.as_ref().map(|a| format!(" since {}", one_line(&a.since)));
         let since = since.unwrap_or_default();
         if rules.is_empty() {
             let message = format!(
@@ -61,15 +61,15 @@ impl Ownership {
         writeln!(out, "# A draft, from who wrote the {unit}s. Every owner is active{since}.")?;
         writeln!(out, "# Check that each has write access. The last rule that matches counts.")?;
         for note in &self.notes {
-            writeln!(out, "# {}", printable(note))?;
+            writeln!(out, "# {}", one_line(note))?;
         }
         for folder in unnameable {
-            writeln!(out, "# No pattern can name the folder {}", printable(folder))?;
+            writeln!(out, "# No pattern can name the folder {}", one_line(folder))?;
         }
         // In this order a folder comes before those inside it, which overrule it.
         for (folder, Rule { owners, lines }) in rules {
             let credit = |owner: &Owner<'_>| {
-                let name = printable(&self.authors[owner.id.0].name);
+                let name = one_line(&self.authors[owner.id.0].name);
                 format!("{name} ({})", whole_percent(owner.lines, lines))
             };
             writeln!(out, "\n# {}", owners.iter().map(credit).collect::<Vec<_>>().join(", "))?;
@@ -137,7 +137,7 @@ fn owners<'a>(tally: &Tally, handles: &'a [Option<String>]) -> Vec<Owner<'a>> {
 /// agree on the escape of a space, and on no other.
 fn can_be_named(folder: &str) -> bool {
     let is_special = |c: char| "*?[]{}\\#!".contains(c) || c != ' ' && c.is_whitespace();
-    !folder.contains(is_special) && printable(folder) == folder
+    !folder.contains(is_special) && one_line(folder) == folder
 }
 
 /// How a rule names the owner of `address`: as `@user` where a forge made the address up from that

@@ -1,33 +1,36 @@
-//! The report as one web page that needs nothing else.
-//!
-//! Names and paths reach the page only as JSON, and its script shows them only as text nodes.
+//! The data of the ownership page.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Group, Ownership};
-
-const PAGE: &str = include_str!("page/page.html");
-const SLOT: &str = "<!-- The style, the data and the script go here. -->";
-const STYLE: &str = include_str!("page/page.css");
-const SCRIPT: &str = concat!(include_str!("page/model.js"), include_str!("page/view.js"));
+use super::folders::Listed;
+use super::summary::held_heading;
+use super::{Group, Ownership, Share, page};
 
 /// `Data` in `page/model.js`.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Data<'a> {
     title: &'a str,
-    authors: Vec<(&'a str, &'a [String])>,
+    unit: &'a str,
+    notes: &'a [String],
+    active_since: Option<&'a str>,
+    authors: Vec<(&'a str, &'a [String], bool)>,
     paths: Vec<&'a str>,
     /// For each path, an author, a year and a count of lines, again and again.
     shares: Vec<Vec<i64>>,
-    held: Vec<Group>,
-    notes: &'a [String],
+    held_heading: String,
+    held: Vec<(String, u64, String, u64)>,
+    at_risk: Vec<AtRisk>,
 }
 
+#[derive(Serialize)]
+struct AtRisk(String, u64, u64, u64, Option<String>, Option<String>);
+
 impl Ownership {
-    /// Writes a page with a tree map that zooms by folder, the age of the lines by year, a table of
-    /// authors, and the folders of [`sole_owner_folders`](Self::sole_owner_folders).
+    /// Writes a page with a tree map that zooms by folder, a search of the files, the authors, the
+    /// age of the lines, the folders at risk, and the [`sole_owner_folders`](Self::sole_owner_folders).
     ///
     /// # Errors
     ///
@@ -36,27 +39,35 @@ impl Ownership {
         &self,
         title: &str,
         sole_owner_percent: u8,
-        mut out: impl Write,
+        out: impl Write,
     ) -> io::Result<()> {
+        // The page settles a tie by an author's number, so those must go by name as ours do.
+        let mut authors: Vec<_> = self.authors.iter().enumerate().collect();
+        authors.sort_by_key(|(_, author)| &author.name);
+        let mut numbers = vec![0; authors.len()];
+        (0..).zip(&authors).for_each(|(number, &(id, _))| numbers[id] = number);
+        let triple = |s: &Share| [numbers[s.author.0], s.year.into(), s.lines.cast_signed()];
+
         let mut files = self.sorted_files();
         files.retain(|file| !file.shares.is_empty());
-        let numbers = |share: &super::Share| {
-            [share.author.0 as i64, share.year.into(), share.lines.cast_signed()]
+        let held = |g: Group| (g.key, g.lines, g.top_author, g.top_author_lines);
+        let at_risk = |Listed { folder: g, within }| {
+            AtRisk(g.key, g.at_stake, g.lines, g.inactive_lines, g.top_active_author, within)
         };
         let data = Data {
             title,
-            authors: self.authors.iter().map(|a| (&*a.name, &*a.emails)).collect(),
-            paths: files.iter().map(|file| &*file.path).collect(),
-            shares: files.iter().map(|f| f.shares.iter().flat_map(numbers).collect()).collect(),
-            held: self.held_folders(sole_owner_percent),
+            unit: self.unit.noun(),
             notes: &self.notes,
+            active_since: self.activity.as_ref().map(|activity| &*activity.since),
+            authors: (authors.iter())
+                .map(|(_, a)| (&*a.name, &*a.emails, self.address(a).is_some()))
+                .collect(),
+            paths: files.iter().map(|file| &*file.path).collect(),
+            shares: files.iter().map(|f| f.shares.iter().flat_map(triple).collect()).collect(),
+            held_heading: held_heading(sole_owner_percent),
+            held: self.held_folders(sole_owner_percent).into_iter().map(held).collect(),
+            at_risk: self.every_folder_at_risk().into_iter().map(at_risk).collect(),
         };
-        // In JSON a `<` can only be in a string, where this escape means the same. Without one, no
-        // text can end the script element or open a comment in it.
-        let json = serde_json::to_string(&data)?.replace('<', "\\u003c");
-        let (before, after) = PAGE.split_once(SLOT).expect("the page has the slot");
-        writeln!(out, "{before}<style>\n{STYLE}</style>")?;
-        writeln!(out, r#"<script id="data" type="application/json">{json}</script>"#)?;
-        write!(out, "<script>\n{SCRIPT}</script>{after}")
+        page::OWNERSHIP.write(&data, out)
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! An [`Ownership`] is filled file by file, from any blame. It gives [`Group`]s of lines by author,
 //! folder or year, and writes them as a table, as CSV, as a web page or as a `CODEOWNERS` file. For
-//! a git repository, `git::OwnershipCounter` fills it.
+//! a git repository, `git::OwnershipCounter` fills it. A [`Survival`] follows each year's lines
+//! along a history.
 //!
 //! ```
 //! use textmerge::report::{GroupBy, Ownership};
@@ -26,7 +27,9 @@ mod csv;
 mod folders;
 mod groups;
 mod html;
+mod page;
 mod summary;
+mod survival;
 mod table;
 pub(crate) mod text;
 
@@ -34,6 +37,7 @@ use foldhash::HashMap;
 
 pub use groups::{Group, GroupBy};
 pub use summary::SummaryOptions;
+pub use survival::{Sample, Survival};
 
 use self::text::readable;
 

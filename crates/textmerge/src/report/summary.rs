@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::table::Table;
-use super::text::{count, percent, printable, whole_percent};
+use super::text::{count, one_line, percent, whole_percent, write_notes};
 use super::{Group, GroupBy, Ownership};
 
 /// The lists after the first table are there to be read whole, so by default they stay this short.
@@ -67,7 +67,7 @@ impl Ownership {
             let mut gone = self.groups(GroupBy::Author);
             gone.retain(|author| author.inactive_lines > 0);
             let share = percent(total.inactive_lines, total.lines);
-            let (who, since) = (count(gone.len() as u64, "author"), printable(&activity.since));
+            let (who, since) = (count(gone.len() as u64, "author"), one_line(&activity.since));
             writeln!(
                 out,
                 "Inactive: {share} of the {unit}s, by {who} with no commit since {since}"
@@ -92,10 +92,7 @@ impl Ownership {
             writeln!(out, "\n{}:", held_heading(options.sole_owner_percent))?;
             tables.with_top_author("Folder", &held, all).write(out)?;
         }
-        if !self.notes.is_empty() {
-            writeln!(out)?;
-        }
-        self.notes.iter().try_for_each(|note| writeln!(out, "{}", printable(note)))
+        write_notes(&self.notes, out)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::text::printable;
+use super::text::one_line;
 
 /// One long path must not push every row off the screen.
 const MAX_PADDED_WIDTH: usize = 48;
@@ -31,7 +31,7 @@ impl<'a, T> Table<'a, T> {
     /// Adds a column that is set to the left, and may hold anything.
     pub(super) fn text(self, heading: &str, cell: impl Fn(&T) -> String) -> Self {
         let pad = |cell: &str, width: usize| format!("{cell:width$}  ");
-        self.column(heading, |item| printable(&cell(item)), pad)
+        self.column(heading, |item| one_line(&cell(item)), pad)
     }
 
     fn column(

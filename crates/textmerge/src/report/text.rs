@@ -1,6 +1,7 @@
 //! Names, paths and counts as reports show them.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::io::{self, Write};
 
 /// `bytes` as text, where one that is not UTF-8 is spelled like `\xe9`.
 pub(crate) fn readable(bytes: &[u8]) -> String {
@@ -14,17 +15,17 @@ pub(crate) fn readable(bytes: &[u8]) -> String {
     text
 }
 
-/// `text` with nothing that a terminal would act on, or that turns the rest of the row round.
-pub(super) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
+/// `text` as it can stand within one line on a terminal.
+pub(super) fn one_line(text: &str) -> String {
+    crate::printable(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// Ends a summary with its notes.
+pub(super) fn write_notes(notes: &[String], out: &mut impl Write) -> io::Result<()> {
+    if !notes.is_empty() {
+        writeln!(out)?;
     }
-    shown
+    notes.iter().try_for_each(|note| writeln!(out, "{}", one_line(note)))
 }
 
 /// Such as `1 file` or `2 files`.

@@ -53,6 +53,7 @@ struct Cli {
 enum Command {
     Blame(Box<blame::Args>),
     BlameTree(Box<blame_tree::Args>),
+    Survival(Box<blame_tree::survival::Args>),
     Index(Box<index::Args>),
     BlameDiff(Box<blame_diff::Args>),
     History(history::Args),
@@ -83,6 +84,7 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
     }
     match command {
         Command::BlameTree(args) => blame_tree::run(&globals, &args),
+        Command::Survival(args) => blame_tree::survival::run(&globals, &args),
         Command::Blame(args) => blame::run(&globals, &args),
         Command::Index(args) => index::run(&globals, &args),
         Command::MergeFile(args) => merge_file::run(&globals, &args),

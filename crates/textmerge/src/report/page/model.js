@@ -1,32 +1,67 @@
-// The report's numbers: folders and their totals.
-// This file and view.js are joined into one script.
+// The report's numbers: files, folders and their totals.
+
+import { byId } from "./dom.js";
 
 /**
  * @typedef {object} Data
  * @property {string} title
- * @property {[string, string[]][]} authors Each name, with its addresses.
+ * @property {string} unit "line" or "word".
+ * @property {string[]} notes
+ * @property {string | null} activeSince
+ * @property {[name: string, emails: string[], isActive: boolean][]} authors In the order that
+ *   settles a tie.
  * @property {string[]} paths Sorted, so the files of a folder are neighbours.
  * @property {number[][]} shares For each path: author, year, lines, author, year, lines, ...
- * @property {{key: string, lines: number, top_author: string}[]} held
- * @property {string[]} notes
+ * @property {string} heldHeading
+ * @property {[folder: string, lines: number, author: string, own: number][]} held
+ * @property {AtRisk[]} atRisk With the most at stake first.
  *
+ * @typedef {[folder: string, stake: number, lines: number, inactive: number,
+ *   topActive: string | null, within: string | null]} AtRisk
  * @typedef {{author: number, lines: number, files: number, newest: number}} AuthorTotal
- * @typedef {{authors: AuthorTotal[], years: Map<number, number>, meanYear: number}} Totals
+ * @typedef {{authors: AuthorTotal[], meanYear: number, inactive: number}} Totals
  */
 
 /** @type {Data} */
-const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+export const data = JSON.parse(byId("data").textContent ?? "");
 
-/** For each file, how many lines the files before it have. */
-const linesBefore = new Float64Array(data.paths.length + 1);
-data.shares.forEach((shares, file) => {
-  linesBefore[file + 1] = linesBefore[file];
-  for (let i = 2; i < shares.length; i += 3) linesBefore[file + 1] += shares[i];
-});
+/** For each file, how many lines the files before it have, of one author or of all. */
+class RunningTotal {
+  #before = new Float64Array(data.paths.length + 1);
+
+  /** @param {number} [author] */
+  constructor(author) {
+    this.author = author;
+    data.shares.forEach((shares, file) => {
+      let lines = this.#before[file];
+      for (let i = 0; i < shares.length; i += 3) {
+        if (author === undefined || shares[i] === author) lines += shares[i + 2];
+      }
+      this.#before[file + 1] = lines;
+    });
+  }
+
+  /** @param {number} start @param {number} end */
+  between(start, end) {
+    return this.#before[end] - this.#before[start];
+  }
+}
+
+const everyone = new RunningTotal();
+let lastAsked = everyone;
+
+/**
+ * The lines in a range of `data.paths`, of `author` or of all.
+ * @param {number} start @param {number} end @param {number} [author]
+ */
+export function linesBetween(start, end, author) {
+  if (author === undefined) return everyone.between(start, end);
+  if (lastAsked.author !== author) lastAsked = new RunningTotal(author);
+  return lastAsked.between(start, end);
+}
 
 /** A file or a folder: a range of `data.paths`. What is below it is worked out on demand. */
-// biome-ignore lint/correctness/noUnusedVariables: view.js uses it.
-class Entry {
+export class Entry {
   /** @type {Entry[] | undefined} */
   #children;
   /** @type {Totals | undefined} */
@@ -34,16 +69,15 @@ class Entry {
 
   /**
    * @param {string} path Empty for the top, and ending in a slash for any other folder.
-   * @param {string} name
    * @param {number} start
    * @param {number} end
    */
-  constructor(path, name, start, end) {
+  constructor(path, start, end) {
     this.path = path;
-    this.name = name;
+    this.name = path.slice(path.lastIndexOf("/", path.length - 2) + 1);
     this.start = start;
     this.end = end;
-    this.lines = linesBefore[end] - linesBefore[start];
+    this.lines = linesBetween(start, end);
     this.isFolder = path === "" || path.endsWith("/");
   }
 
@@ -56,7 +90,7 @@ class Entry {
       const path = slash < 0 ? data.paths[start] : data.paths[start].slice(0, slash + 1);
       let end = start + 1;
       while (slash >= 0 && end < this.end && data.paths[end].startsWith(path)) end++;
-      children.push(new Entry(path, path.slice(this.path.length), start, end));
+      children.push(new Entry(path, start, end));
       start = end;
     }
     this.#children = children.sort((a, b) => b.lines - a.lines);
@@ -68,10 +102,9 @@ class Entry {
     if (this.#totals) return this.#totals;
     /** @type {Map<number, AuthorTotal>} */
     const authors = new Map();
-    /** @type {Map<number, number>} */
-    const years = new Map();
-    let yearSum = 0;
-    for (const shares of data.shares.slice(this.start, this.end)) {
+    let [yearSum, inactive] = [0, 0];
+    for (let file = this.start; file < this.end; file++) {
+      const shares = data.shares[file];
       for (let i = 0; i < shares.length; i += 3) {
         const [author, year, lines] = [shares[i], shares[i + 1], shares[i + 2]];
         const total = authors.get(author) ?? { author, lines: 0, files: 0, newest: year };
@@ -80,26 +113,62 @@ class Entry {
         total.newest = Math.max(total.newest, year);
         // An author's shares of a file are neighbours.
         if (i === 0 || shares[i - 3] !== author) total.files++;
-        years.set(year, (years.get(year) ?? 0) + lines);
+        if (!data.authors[author][2]) inactive += lines;
         yearSum += year * lines;
       }
     }
-    const ranked = [...authors.values()].sort((a, b) => b.lines - a.lines);
-    this.#totals = { authors: ranked, years, meanYear: yearSum / this.lines };
+    const ranked = [...authors.values()].sort((a, b) => b.lines - a.lines || a.author - b.author);
+    this.#totals = { authors: ranked, meanYear: Math.round(yearSum / this.lines), inactive };
     return this.#totals;
   }
 
+  /** The fewest authors who together wrote more than half of the lines. */
+  get busFactor() {
+    let sum = 0;
+    const isOverHalf = (/** @type {AuthorTotal} */ { lines }) => {
+      sum += lines;
+      return 2 * sum > this.lines;
+    };
+    return this.totals.authors.findIndex(isOverHalf) + 1;
+  }
+
+  /** @param {number} [author] */
+  linesOf(author) {
+    return linesBetween(this.start, this.end, author);
+  }
+
   /**
-   * @param {string} path
-   * @returns {Entry[]} The folders from this one down towards `path`, as far as they exist.
+   * @param {number} [author]
+   * @returns {Map<number, number>} The lines of each year, of `author` or of all.
+   */
+  years(author) {
+    const years = new Map();
+    for (let file = this.start; file < this.end; file++) {
+      const shares = data.shares[file];
+      for (let i = 0; i < shares.length; i += 3) {
+        if (author !== undefined && shares[i] !== author) continue;
+        years.set(shares[i + 1], (years.get(shares[i + 1]) ?? 0) + shares[i + 2]);
+      }
+    }
+    return years;
+  }
+
+  /**
+   * @param {string} path A file, or a folder with or without its last slash.
+   * @returns {Entry[]} The entries from this one down towards `path`, as far as they exist.
    */
   trailTo(path) {
+    const leadsThere = (/** @type {Entry} */ child) => {
+      return child.isFolder ? `${path}/`.startsWith(child.path) : child.path === path;
+    };
     /** @type {Entry[]} */
     const trail = [];
     for (let /** @type {Entry | undefined} */ next = this; next; ) {
       trail.push(next);
-      next = next.children.find((child) => child.isFolder && path.startsWith(child.path));
+      next = next.children.find(leadsThere);
     }
     return trail;
   }
 }
+
+export const root = new Entry("", 0, data.paths.length);

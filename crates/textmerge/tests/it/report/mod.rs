@@ -2,6 +2,7 @@
 
 mod model;
 mod people;
+mod survival;
 
 use std::collections::BTreeMap;
 

@@ -28,17 +28,22 @@ impl Skipped {
     }
 }
 
-/// Hands `each` the blame of every text file. The bar is drawn only on a terminal.
+/// A bar that counts `things`. It is drawn only on a terminal, and is gone once it is dropped.
+pub(super) fn progress_bar(is_shown: bool, things: &'static str) -> Result<ProgressBar, Failure> {
+    let bar = if is_shown { ProgressBar::new(0) } else { ProgressBar::hidden() };
+    let style = ProgressStyle::with_template("Blaming [{bar:30}] {pos}/{len} {msg}, {elapsed}")?;
+    let bar = bar.with_style(style.progress_chars("=> ")).with_message(things);
+    Ok(bar.with_finish(ProgressFinish::AndClear))
+}
+
+/// Hands `each` the blame of every text file.
 pub(super) fn each_file(
     tree: &TreeBlame<'_>,
     shows_progress: bool,
     mut each: impl FnMut(FileBlame) -> Result<(), Failure>,
 ) -> Result<Skipped, Failure> {
-    let bar =
-        if shows_progress { ProgressBar::new(tree.len() as u64) } else { ProgressBar::hidden() };
-    let style = ProgressStyle::with_template("Blaming [{bar:30}] {pos}/{len} files, {elapsed}")?;
-    let bar = bar.with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear);
-    bar.tick();
+    let bar = progress_bar(shows_progress, "files")?;
+    bar.set_length(tree.len() as u64);
     let (mut skipped, mut outcome) = (Skipped::default(), Ok(()));
     tree.stream(|item| {
         bar.inc(1);

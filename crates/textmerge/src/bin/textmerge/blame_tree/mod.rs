@@ -5,6 +5,7 @@ mod items;
 mod output;
 mod people;
 mod report;
+pub(crate) mod survival;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -94,8 +95,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let (options, start) = args.options.resolve(&repository, &args.revisions)?;
     let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
     let mut tree = repository.blame_tree(commit, &options)?;
-    let magic = if globals.literal_pathspecs { &b":(literal)"[..] } else { b"" };
-    tree.select(args.paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()))?;
+    tree.select(pathspecs(globals, &args.paths))?;
     let mut notes = repository.report_caveats(commit, &options)?;
     if let count @ 1.. = args.report.exclude(&mut tree)? {
         let plural = if count == 1 { "" } else { "s" };
@@ -112,6 +112,11 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
         write(&repository, commit, &tree, args, notes, out)
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn pathspecs(globals: &Globals, paths: &[OsString]) -> Vec<Vec<u8>> {
+    let magic = if globals.literal_pathspecs { &b":(literal)"[..] } else { b"" };
+    paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()).collect()
 }
 
 /// Writes the result, and returns `notes` with those that counting added.

@@ -14,11 +14,12 @@ use clap::{Arg, Command};
 use crate::failure::Failure;
 
 /// The subcommands that take blame's options.
-const COMMANDS: [&str; 4] = ["blame", "blame-diff", "blame-tree", "index"];
+const COMMANDS: [&str; 5] = ["blame", "blame-diff", "blame-tree", "index", "survival"];
 
 /// The options that git passes on to its revision walk, which knows no short or negated forms,
 /// and our own, which must not make one of git's abbreviations ambiguous.
 const EXACT: &[&str] = &[
+    "co-authors",
     "date",
     "encoding",
     "find-copies-harder",

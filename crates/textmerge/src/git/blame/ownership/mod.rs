@@ -4,11 +4,14 @@ mod activity;
 mod bots;
 mod caveats;
 mod people;
+mod survival;
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use serde::Serialize;
+
+pub use survival::SurvivalOptions;
 
 use self::people::{Credited, People};
 use super::date;

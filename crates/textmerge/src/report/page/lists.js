@@ -1,0 +1,215 @@
+// The tables of authors, files and folders.
+
+import { authorColour } from "./colours.js";
+import { count, element, figure, fill, percent, swatch } from "./dom.js";
+import { data, Entry, linesBetween, root } from "./model.js";
+import { drawTable, SHORT_TABLE } from "./table.js";
+import { authorKey } from "./view.js";
+
+/** @import {Content} from "./dom.js" */
+/** @import {AtRisk, AuthorTotal, Data} from "./model.js" */
+/** @import {Column} from "./table.js" */
+/** @import {View} from "./view.js" */
+
+const UNITS = `${data.unit[0].toUpperCase()}${data.unit.slice(1)}s`;
+
+/**
+ * `path` with the places where a line may break.
+ * @param {string} path @returns {Content[]}
+ */
+export function breakable(path) {
+  return path.split(/(?<=[/_.-])/).flatMap((part) => [part, element("wbr", {})]);
+}
+
+/**
+ * A cell with `aside` at its right, or below where there is no room.
+ * @param {Content} main @param {string} aside
+ */
+function pair(main, aside) {
+  return element(
+    "div",
+    { className: "pair" },
+    main,
+    element("span", { className: "faint" }, aside),
+  );
+}
+
+/**
+ * Rounded down, so that only a sole author has 100%.
+ * @param {string} name @param {number} own @param {number} lines
+ */
+function withShare(name, own, lines) {
+  return `${name} (${Math.floor((100 * own) / lines)}%)`;
+}
+
+/** @param {View} view */
+function byChosen({ author }) {
+  return author === undefined ? "" : ` by ${data.authors[author][0]}`;
+}
+
+/** @type {Record<string, (total: AuthorTotal) => number | string>} */
+const SORT_VALUES = {
+  author: (total) => data.authors[total.author][0],
+  lines: (total) => total.lines,
+  share: (total) => total.lines,
+  files: (total) => total.files,
+  latest: (total) => total.newest,
+};
+
+/** @param {View} view */
+export function drawAuthors(view) {
+  const { subject, place } = view;
+  const sort = Object.hasOwn(SORT_VALUES, place.sort) ? place.sort : "lines";
+  const [value, falls, collator] = [SORT_VALUES[sort], place.order !== "up", new Intl.Collator()];
+  const authors = [...subject.totals.authors].sort((first, second) => {
+    const [a, b] = [value(first), value(second)];
+    const order = typeof a === "number" ? a - Number(b) : collator.compare(a, `${b}`);
+    return falls ? -order : order;
+  });
+  /**
+   * @param {string} key @param {string} name @param {(total: AuthorTotal) => Content} cell
+   * @returns {Column<AuthorTotal>}
+   */
+  const column = (key, name, cell) => {
+    const rises = key === sort ? falls : key === "author";
+    const onclick = () => view.adjust({ sort: key, order: rises ? "up" : "down" });
+    const heading = element("button", { id: `sort:${key}`, type: "button", onclick }, name);
+    const order = key === sort ? (falls ? "descending" : "ascending") : undefined;
+    return { heading, cell, order, isMinor: key !== sort && ["files", "latest"].includes(key) };
+  };
+  const who = (/** @type {AuthorTotal} */ { author }) => {
+    const [name, emails, isActive] = data.authors[author];
+    const isChosen = author === view.author;
+    const link = view.link(`author:${name}`, { author: isChosen ? "" : authorKey(author) });
+    link.append(swatch(authorColour(author)), name);
+    link.title = emails.join("\n");
+    if (isChosen) link.ariaCurrent = "true";
+    return pair(link, isActive ? "" : "inactive");
+  };
+  const columns = [
+    column("author", "Author", who),
+    column("lines", UNITS, (total) => figure(total.lines)),
+    column("share", "Share", (total) => percent(total.lines, subject.lines)),
+    column("files", "Files", (total) => figure(total.files)),
+    column("latest", "Latest", (total) => `${total.newest}`),
+  ];
+  fill(
+    "authors-heading",
+    subject === root ? ["Authors"] : ["Authors of ", ...breakable(subject.path)],
+  );
+  drawTable("authors", columns, authors, subject.isFolder ? SHORT_TABLE : authors.length);
+}
+
+/**
+ * The columns that files and folders share. Their paths are shown from `base` on.
+ * @param {View} view @param {string} heading @param {Entry} base
+ * @returns {Column<Entry>[]}
+ */
+function entryColumns(view, heading, base) {
+  const name = (/** @type {Entry} */ entry) => {
+    const changes = { path: entry.path, search: entry.isFolder ? "" : view.place.search };
+    const shown = breakable(entry.path.slice(base.path.length));
+    const link = view.link(`row:${entry.path}`, changes, ...shown);
+    if (entry === view.subject) link.ariaCurrent = "true";
+    const [top] = entry.totals.authors;
+    if (view.author !== undefined) return pair(link, "");
+    return pair(link, withShare(data.authors[top.author][0], top.lines, entry.lines));
+  };
+  /** @type {Column<Entry>} */
+  const share = { heading: "Share", cell: (entry) => percent(view.linesIn(entry), entry.lines) };
+  return [
+    { heading, cell: name },
+    { heading: UNITS, cell: (entry) => figure(view.linesIn(entry)) },
+    ...(view.author === undefined ? [] : [share]),
+  ];
+}
+
+/** @type {string[] | undefined} */
+let lowerPaths;
+
+/**
+ * The files below the folder or, in a search, all that have each word in their path.
+ * @param {View} view
+ */
+export function drawFiles(view) {
+  const words = view.place.search.toLowerCase().split(/\s+/).filter(Boolean);
+  const base = words.length ? root : view.folder;
+  const found = [];
+  for (let file = base.start; file < base.end; file++) {
+    const lines = linesBetween(file, file + 1, view.author);
+    if (words.length) lowerPaths ??= data.paths.map((path) => path.toLowerCase());
+    const path = lowerPaths?.[file] ?? "";
+    if (!lines || !words.every((word) => path.includes(word))) continue;
+    // The file of just this name comes first, however small it is.
+    const isNamed = words.length === 1 && `/${path}`.endsWith(`/${words[0]}`);
+    found.push({ file, rank: isNamed ? lines + root.lines : lines });
+  }
+  found.sort((a, b) => b.rank - a.rank);
+  const columns = entryColumns(view, "File", base).map(({ heading, cell }) => {
+    /** @type {Column<{file: number}>} */
+    const column = {
+      heading,
+      cell: ({ file }) => cell(new Entry(data.paths[file], file, file + 1)),
+    };
+    return column;
+  });
+  const what = words.length ? `${count(found.length, "file")} found` : "Files";
+  fill("files-heading", [`${what}${byChosen(view)}`]);
+  drawTable("files", columns, found);
+}
+
+/** @param {View} view */
+export function drawFolders(view) {
+  const folders = view.folder.children.filter((entry) => entry.isFolder && view.linesIn(entry));
+  folders.sort((a, b) => view.linesIn(b) - view.linesIn(a));
+  const columns = entryColumns(view, "Folder", view.folder);
+  const isMinor = view.author !== undefined;
+  columns.push({ heading: "Bus factor", cell: (entry) => `${entry.busFactor}`, isMinor });
+  if (data.activeSince) {
+    const cell = (/** @type {Entry} */ entry) => percent(entry.totals.inactive, entry.lines);
+    columns.push({ heading: "Inactive", cell, isMinor });
+  }
+  fill("folders-heading", [`Folders${byChosen(view)}`]);
+  drawTable("folders", columns, folders);
+}
+
+/** @param {View} view @param {string} folder Without its last slash, or `.` for the top. */
+function folderLink(view, folder) {
+  return view.link("", { path: folder === "." ? "" : `${folder}/` }, ...breakable(folder));
+}
+
+/**
+ * The folders at risk below the one on view, less those that another of them stands for.
+ * @param {View} view
+ */
+export function drawAtRisk(view) {
+  const isBelow = (/** @type {string | null} */ folder) => folder?.startsWith(view.folder.path);
+  const rows = data.atRisk.filter((row) => isBelow(row[0]) && !isBelow(row[5]));
+  /** @type {Column<AtRisk>[]} */
+  const columns = [
+    { heading: "Folder", cell: (row) => pair(folderLink(view, row[0]), row[4] ?? "nobody active") },
+    { heading: "At stake", cell: (row) => figure(row[1]) },
+    { heading: UNITS, cell: (row) => figure(row[2]), isMinor: true },
+  ];
+  if (data.activeSince)
+    columns.push({ heading: "Inactive", cell: (row) => percent(row[3], row[2]) });
+  drawTable("at-risk", columns, rows);
+}
+
+/** @param {View} view */
+export function drawHeld(view) {
+  const { path } = view.folder;
+  const rows = data.held.filter(([folder]) => {
+    return folder === "." || `${folder}/`.startsWith(path) || path.startsWith(`${folder}/`);
+  });
+  /** @type {Column<Data["held"][number]>[]} */
+  const columns = [
+    {
+      heading: "Folder",
+      cell: ([folder, lines, name, own]) =>
+        pair(folderLink(view, folder), withShare(name, own, lines)),
+    },
+    { heading: UNITS, cell: (row) => figure(row[1]) },
+  ];
+  drawTable("held", columns, rows);
+}
