@@ -1,5 +1,6 @@
 //! `blame` and `blame-tree`, with a Bloom commit-graph and without any.
 
+pub(super) mod editing;
 pub(super) mod files;
 pub(super) mod ignoring;
 pub(super) mod index;

@@ -78,11 +78,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     if blame.skipped > 0 {
         messages::warn(format_args!("binary files and submodules left out: {}", blame.skipped));
     }
-    if repository.common_dir().join("shallow").exists() {
-        messages::warn(
-            "this clone is shallow, so its oldest commits get lines that are older; try git fetch --unshallow",
-        );
-    }
+    repository.report_caveats(base, &options)?.into_iter().for_each(messages::say);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -13,7 +13,6 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bstr::ByteVec;
 use textmerge::git::{ObjectId, Repository, TreeBlame};
 
 use crate::blame;
@@ -95,7 +94,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let (options, start) = args.options.resolve(&repository, &args.revisions)?;
     let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
     let mut tree = repository.blame_tree(commit, &options)?;
-    tree.select(pathspecs(globals, &args.paths))?;
+    tree.select(globals.pathspecs(&args.paths))?;
     let mut notes = repository.report_caveats(commit, &options)?;
     if let count @ 1.. = args.report.exclude(&mut tree)? {
         let plural = if count == 1 { "" } else { "s" };

@@ -73,7 +73,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let (blame, start) = args.options.resolve(&repository, &args.revisions)?;
     let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
     let options = SurvivalOptions::default()
-        .pathspecs(super::pathspecs(globals, &args.paths))
+        .pathspecs(globals.pathspecs(&args.paths))
         .exclude_generated(args.exclude_generated)
         .exclude_vendored(args.exclude_vendored);
     let options = args.samples.into_iter().fold(options, SurvivalOptions::samples);

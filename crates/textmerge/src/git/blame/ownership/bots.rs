@@ -22,7 +22,7 @@ const SIGNS: [&str; 7] = [
 ];
 
 /// Whether `person`, written as `Name <address>`, is a program.
-pub(super) fn is_bot(person: &[u8]) -> bool {
+pub(in crate::git::blame) fn is_bot(person: &[u8]) -> bool {
     static SET: LazyLock<RegexSet> = LazyLock::new(|| {
         RegexSet::new(SIGNS.map(|sign| format!("(?i-u){sign}"))).expect("the patterns are valid")
     });

@@ -1,7 +1,7 @@
 //! From the blames of files to an ownership report.
 
 mod activity;
-mod bots;
+pub(super) mod bots;
 mod caveats;
 mod people;
 mod survival;

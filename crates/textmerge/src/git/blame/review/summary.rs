@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
+use crate::git::blame::ownership::bots::is_bot;
 use crate::git::{BlameHunk, CommitDetails, Error, FileBlame, ObjectId, Repository, Signature};
 
 /// Someone who wrote lines that a change touches.
@@ -79,7 +80,7 @@ pub(super) fn summarize(
         let author = &details.author;
         if own.contains(&address(author)) {
             own_lines += removed + nearby;
-        } else if author.name.ends_with(b"[bot]") {
+        } else if is_bot(&[&author.name, &b" "[..], &author.bracketed_email()].concat()) {
             bot_lines += removed + nearby;
         } else {
             let new = || Reviewer { latest: i64::MIN, ..Reviewer::default() };

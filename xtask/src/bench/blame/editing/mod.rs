@@ -1,0 +1,5 @@
+//! What editors and review bots ask for.
+
+pub(crate) mod hints;
+pub(crate) mod history;
+pub(crate) mod review;
