@@ -1,6 +1,7 @@
 //! Blaming many files over one pass through history.
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::changes::Changes;
 use crate::walk::{Recall, Walk};
@@ -35,6 +36,21 @@ impl<H: History + ?Sized> SharedWalk<H> {
         file: &FileOf<H>,
     ) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
         self.run(history, file, None)
+    }
+
+    /// As [`blame`](Self::blame), for just `lines`: ranges of indexes from 0, in any order.
+    ///
+    /// # Errors
+    ///
+    /// As for [`blame_lines`](crate::blame_lines).
+    pub fn blame_lines(
+        &self,
+        history: &mut H,
+        file: &FileOf<H>,
+        lines: impl IntoIterator<Item = Range<u32>>,
+    ) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
+        let lines = crate::ranges::checked(lines, history.line_count(file)?)?;
+        Walk::new(history, file, &self.changes.options).sharing(&self.changes, None).collect(lines)
     }
 
     /// As [`blame`](Self::blame), but walks only as far as earlier results leave lines open.
@@ -80,7 +96,7 @@ impl<H: History + ?Sized> SharedWalk<H> {
         let lines = 0..history.line_count(file)?;
         Walk::new(history, file, &self.changes.options)
             .sharing(&self.changes, recall)
-            .collect(lines)
+            .collect([lines])
     }
 }
 

@@ -22,7 +22,7 @@ pub fn blame<H: History + ?Sized>(
     let version = history.version(&commit, &path)?.ok_or(BlameError::NoSuchFile)?;
     let file = File { commit, path, version };
     let lines = 0..history.line_count(&file)?;
-    Walk::new(history, &file, options).collect(lines)
+    Walk::new(history, &file, options).collect([lines])
 }
 
 /// Hands `sink` the origins of some `lines` of `file` as they are found, newest commit first, until

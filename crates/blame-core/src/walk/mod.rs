@@ -88,11 +88,11 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
     /// The origins of `lines`, in file order.
     pub(crate) fn collect(
         mut self,
-        lines: Range<u32>,
+        lines: impl IntoIterator<Item = Range<u32>>,
     ) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
         let mut hunks = Vec::new();
         self.steps.may_jump = true;
-        self.run([lines], |hunk| {
+        self.run(lines, |hunk| {
             hunks.push(hunk);
             ControlFlow::Continue(())
         })?;

@@ -5,11 +5,18 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use spanshift_core::Unit;
 
 /// A request's result, or the code and message of its failure.
-pub(super) type Reply = Result<Value, (ErrorCode, String)>;
+pub(super) type Reply = Result<Box<RawValue>, (ErrorCode, String)>;
+
+/// `result` as a reply holds it.
+pub(super) fn raw(result: impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(&result).unwrap_or_default()
+}
 
 pub(super) struct Client {
     output: Mutex<Box<dyn Write + Send>>,
@@ -74,10 +81,15 @@ impl Client {
     }
 
     pub(super) fn reply(&self, id: RequestId, reply: Reply) {
-        self.send(match reply {
-            Ok(result) => Response { id, response_result: Ok(result) },
-            Err((code, message)) => Response::new_err(id, code as i32, message),
-        });
+        let result = match reply {
+            Ok(result) => result,
+            Err((code, message)) => return self.send(Response::new_err(id, code as i32, message)),
+        };
+        // A `Response` holds a tree of values, which for a file's hints costs more than its blame.
+        let body = format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, raw(id));
+        let (message, mut output) =
+            (format!("Content-Length: {}\r\n\r\n{body}", body.len()), lock(&self.output));
+        let _ = output.write_all(message.as_bytes()).and_then(|()| output.flush());
     }
 
     fn notify(&self, method: &str, kind: u8, message: &str) {

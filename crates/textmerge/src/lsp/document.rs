@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use spanshift_core::{
     ByteOffset, CharOffset, ContentChange, Position, TextIndex, TextOffset, Unit, Utf16Offset,
 };
@@ -24,6 +24,13 @@ pub(super) fn apply(text: &mut String, change: &Value, unit: Unit) -> Option<()>
         Unit::Char => apply_in::<CharOffset>(text, change),
         _ => apply_in::<Utf16Offset>(text, change),
     }
+}
+
+/// The protocol's position.
+#[derive(Serialize)]
+pub(super) struct Place {
+    line: usize,
+    character: usize,
 }
 
 /// A text with both its numberings of lines: for the protocol a lone CR ends one, and for git not.
@@ -91,10 +98,10 @@ impl<'a> Positions<'a> {
     }
 
     /// The protocol's position of the byte `offset`.
-    pub(super) fn position(&self, offset: usize) -> Option<Value> {
+    pub(super) fn position(&self, offset: usize) -> Option<Place> {
         let Position::<ByteOffset> { line, column } =
             self.index.position(ByteOffset(offset)).ok()?;
         let character = self.unit.measure(&self.index.text()[offset - column.0..offset]);
-        Some(json!({"line": line, "character": character}))
+        Some(Place { line, character })
     }
 }

@@ -4,9 +4,9 @@ use std::collections::hash_map::Entry;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::document::Positions;
+use super::document::{Place, Positions};
 use super::origins::Origins;
 use super::queue::Job;
 use super::settings::Hints;
@@ -19,14 +19,22 @@ pub(super) const UNCOMMITTED: &str = "Not committed yet";
 /// The longest field of a hint, in characters. Git's advice for a subject is 50 to 72.
 const LONGEST_FIELD: usize = 72;
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Hint {
+    position: Place,
+    label: String,
+    padding_left: bool,
+}
+
 pub(super) fn hints(
     origins: &mut Origins,
     job: &Job,
     positions: &Positions,
-) -> Result<Value, Error> {
+) -> Result<Vec<Hint>, Error> {
     let Job { text, settings, params, .. } = job;
     if settings.hints == Hints::Off {
-        return Ok(json!([]));
+        return Ok(Vec::new());
     }
     // Whole lines, since a hint stands at the end of a line that the range may only start.
     let wanted = positions.span(&params["range"]).unwrap_or(0..text.len());
@@ -52,11 +60,13 @@ pub(super) fn hints(
             Entry::Vacant(free) => free.insert(label(format, commit, origins.details(commit)?)),
         };
         let position = positions.position(offset).filter(|_| !label.is_empty());
-        hints.extend(
-            position.map(|at| json!({"position": at, "label": label, "paddingLeft": true})),
-        );
+        hints.extend(position.map(|position| Hint {
+            position,
+            label: label.clone(),
+            padding_left: true,
+        }));
     }
-    Ok(Value::Array(hints))
+    Ok(hints)
 }
 
 /// `format` with its fields filled in. What is put in is not searched for further fields.

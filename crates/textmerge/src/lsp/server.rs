@@ -7,10 +7,11 @@ use std::thread;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::actions::{self, Outbox};
-use super::client::{Client, Reply};
+use super::client::{Client, Reply, raw};
 use super::document::{self, MAX_LEN};
 use super::queue::{Job, Queue, Task};
 use super::repositories::Repositories;
@@ -38,7 +39,7 @@ pub(super) fn run(mut input: impl BufRead, output: Box<dyn Write + Send>) -> io:
         }
     };
     let client = client.with_capabilities(params["capabilities"].clone());
-    client.reply(id, Ok(capabilities(client.encoding().0)));
+    client.reply(id, Ok(raw(capabilities(client.encoding().0))));
     let shared =
         Shared { client, repositories: Repositories::default(), outbox: Outbox::default() };
     let mut server = Server {
@@ -95,7 +96,7 @@ impl Server {
                 self.is_shut_down = true;
                 // An editor may end the process as soon as it has the reply.
                 self.shared.outbox.clear();
-                return self.shared.client.reply(id, Ok(Value::Null));
+                return self.shared.client.reply(id, Ok(raw(())));
             }
             ("textDocument/inlayHint", _) => Ok(Task::Hints),
             ("textDocument/hover", _) => Ok(Task::Hover),
@@ -121,12 +122,12 @@ impl Server {
         id: RequestId,
         task: Task,
         params: Value,
-    ) -> Result<Option<Value>, (ErrorCode, String)> {
+    ) -> Result<Option<Box<RawValue>>, (ErrorCode, String)> {
         let Some(uri) = params["textDocument"]["uri"].as_str().map(str::to_owned) else {
             return Err((ErrorCode::InvalidParams, "the request names no textDocument".into()));
         };
         let Some((text, path)) = self.texts.get(&uri).cloned().zip(uri::to_path(&uri)) else {
-            return Ok(Some(Value::Null));
+            return Ok(Some(raw(())));
         };
         let queue = match self.remove_worker(&uri) {
             Some(queue) => queue,

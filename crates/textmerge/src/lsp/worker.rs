@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use lsp_server::ErrorCode;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::actions::{self, Outbox};
-use super::client::{Client, Reply};
+use super::client::{Client, Reply, raw};
 use super::document::Positions;
 use super::origins::Origins;
 use super::queue::{Job, Next, Queue, Task};
@@ -95,18 +95,20 @@ impl Worker<'_> {
         }
     }
 
-    fn answer(&self, origins: &mut Origins, job: &Job) -> Result<Value, Error> {
+    fn answer(&self, origins: &mut Origins, job: &Job) -> Result<Box<RawValue>, Error> {
         let Shared { client, outbox, .. } = self.shared;
         if crate::diff::is_binary(job.text.as_bytes()) {
-            return Ok(Value::Null);
+            return Ok(raw(()));
         }
         let positions = Positions::new(&job.text, client.encoding().1);
         match job.task {
-            Task::Hints => hints::hints(origins, job, &positions),
-            Task::Hover => hover::hover(origins, job, &positions, client.shows_markdown()),
-            Task::Actions => actions::list(origins, job, &positions),
-            Task::History => actions::history(origins, job, &positions, client, outbox),
-            Task::OpenBefore => actions::open_before(origins, job, &positions, client, outbox),
+            Task::Hints => hints::hints(origins, job, &positions).map(raw),
+            Task::Hover => hover::hover(origins, job, &positions, client.shows_markdown()).map(raw),
+            Task::Actions => actions::list(origins, job, &positions).map(raw),
+            Task::History => actions::history(origins, job, &positions, client, outbox).map(raw),
+            Task::OpenBefore => {
+                actions::open_before(origins, job, &positions, client, outbox).map(raw)
+            }
         }
     }
 
@@ -132,7 +134,7 @@ impl Worker<'_> {
             }
             self.last_fault = fault;
         }
-        self.reply(job, Ok(Value::Null));
+        self.reply(job, Ok(raw(())));
     }
 
     fn reply(&self, job: Job, reply: Reply) {

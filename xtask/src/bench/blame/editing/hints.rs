@@ -1,7 +1,7 @@
 //! The language server after a keystroke, beside `git blame --contents` on the same buffer.
 
 use std::fs;
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Read};
 use std::process::{ChildStdin, ChildStdout, Stdio};
 use std::time::{Duration, Instant};
 
@@ -80,7 +80,8 @@ pub(crate) fn run(tools: &Tools, _: &Args) -> Result<()> {
     let expected = starts.map(|line| {
         (line as u64, commits[line].to_string()[..8].replace("00000000", "Not committed yet"))
     });
-    let hints = hints.as_array().context("there are no hints")?;
+    let reply: Value = serde_json::from_slice(&hints)?;
+    let hints = reply["result"].as_array().context("there are no hints")?;
     let found = hints.iter().filter_map(|hint| {
         Some((hint["position"]["line"].as_u64()?, hint["label"].as_str()?.to_owned()))
     });
@@ -105,15 +106,16 @@ impl Server {
         Ok(Message::from(Notification { method: method.into(), params }).write(&mut self.input)?)
     }
 
-    fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
+    /// The reply as it arrives. Parsing it is the editor's work, and is not timed.
+    fn ask(&mut self, method: &str, params: Value) -> Result<Vec<u8>> {
         Message::from(Request { id: 0.into(), method: method.into(), params })
             .write(&mut self.input)?;
-        loop {
-            if let Message::Response(reply) =
-                Message::read(&mut self.output)?.context("it ended")?
-            {
-                return reply.response_result.map_err(|error| anyhow::anyhow!(error.message));
-            }
+        let mut header = String::new();
+        while !header.ends_with("\r\n\r\n") {
+            ensure!(self.output.read_line(&mut header)? > 0, "the server ended");
         }
+        let mut reply = vec![0; header.trim_start_matches("Content-Length:").trim().parse()?];
+        self.output.read_exact(&mut reply)?;
+        Ok(reply)
     }
 }

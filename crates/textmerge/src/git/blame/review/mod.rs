@@ -81,6 +81,8 @@ impl Repository {
             }
         }
         tree.retain(|path| touched.contains_key(path));
+        let wanted = |lines: &touched::Touched| [&lines.removed[..], &lines.nearby].concat();
+        tree.parts = touched.iter().map(|(path, lines)| (path.clone(), wanted(lines))).collect();
 
         let (mut files, mut nearby) = (tree.files()?, Vec::new());
         for file in &mut files {
@@ -95,7 +97,7 @@ impl Repository {
     }
 }
 
-/// The parts of `hunks`, which cover a file, that lie in the sorted `ranges`.
+/// The parts of `hunks`, which cover the sorted `ranges`, that lie in those.
 fn clip(hunks: &[BlameHunk], ranges: &[Range<u32>]) -> Vec<BlameHunk> {
     let parts = ranges.iter().flat_map(|range| {
         let first = hunks.partition_point(|hunk| hunk.range().end <= range.start);

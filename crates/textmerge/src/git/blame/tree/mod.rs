@@ -9,7 +9,7 @@ mod worker;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -66,6 +66,7 @@ impl Repository {
             files: files.collect(),
             threads: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             earlier: Rows::default(),
+            parts: Default::default(),
         })
     }
 }
@@ -92,6 +93,8 @@ pub struct TreeBlame<'r> {
     files: Vec<(Arc<[u8]>, Entry)>,
     threads: NonZeroUsize,
     earlier: Rows,
+    /// The files of which only some lines are blamed.
+    pub(super) parts: foldhash::HashMap<Vec<u8>, Vec<Range<u32>>>,
 }
 
 impl TreeBlame<'_> {

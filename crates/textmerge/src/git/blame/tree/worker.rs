@@ -104,7 +104,11 @@ impl<'a> Worker<'_, 'a> {
 
     fn hunks(&mut self, file: &File, lines: u32) -> Result<Vec<HunkOf<GitHistory<'a>>>, Error> {
         let Job { tree, walk, .. } = self.job;
+        let part = tree.parts.get(&file.path[..]).cloned();
         if let Some(walk) = walk {
+            if let Some(part) = part {
+                return walk.blame_lines(&mut self.history, file, part).map_err(walk_error);
+            }
             let earlier = |history: &mut IndexedHistory<'a>, path: &Arc<[u8]>| {
                 let (row, entry) = tree.earlier.get(path)?;
                 let commits = history.get_mut().reader.commits();
@@ -119,8 +123,11 @@ impl<'a> Worker<'_, 'a> {
             hunks.push(hunk);
             ControlFlow::Continue(())
         };
-        let (all, options) = (std::iter::once(0..lines), tree.options.for_walk().any_order(true));
-        blame_core::blame_lines(&mut self.history, file, all, &options, keep)
+        let (lines, options) = (
+            part.unwrap_or_else(|| Vec::from_iter(Some(0..lines))),
+            tree.options.for_walk().any_order(true),
+        );
+        blame_core::blame_lines(&mut self.history, file, lines, &options, keep)
             .map_err(walk_error)?;
         blame_core::coalesce(&mut hunks);
         Ok(hunks)
