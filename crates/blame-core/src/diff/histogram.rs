@@ -83,6 +83,11 @@ impl Histogram {
     }
 
     /// The run that git picks: a later one wins by being longer, or by having a rarer token.
+    ///
+    /// Each token of the new side in turn is a seed. At each of its places on the old side it grows,
+    /// up and down, into a run. That run wins if it is longer than the best so far, or holds a rarer
+    /// token. From `x x y a` to `x x a`, the seed `x` gives `x x`, whose rarest token occurs twice.
+    /// Then `a` gives just `a`, which is shorter but occurs once, and so anchors the area.
     fn best_run(&self, old: &[Token], new: &[Token], area: &mut Area) -> Option<Hunk> {
         let (old, new) = area.part.slices(old, new);
         let offset = area.part.old.start as usize;
@@ -91,6 +96,7 @@ impl Histogram {
         while y < new.len() {
             let seed = self.occurrences[new[y] as usize];
             let mut next_y = y + 1;
+            // A seed more frequent than the best run's rarest token is not worth trying.
             let mut x = if (1..=best_count).contains(&seed.count) { seed.first } else { NONE };
             while x != NONE {
                 let at = x as usize - offset;
@@ -102,6 +108,7 @@ impl Histogram {
                     best = Some(Hunk { old: range(at), new: range(y) }.within(&area.part));
                     (best_len, best_count) = (up + down, rarest);
                 }
+                // Seeds and places inside this run would only find it again.
                 next_y = next_y.max(y + down);
                 while x != NONE && (x as usize) < offset + at + down {
                     x = self.next[x as usize];
