@@ -51,7 +51,7 @@ pub(crate) struct Globals {
 
     /// Take paths literally, with no wildcards
     #[arg(long, overrides_with = "no_literal_pathspecs")]
-    pub(crate) literal_pathspecs: bool,
+    literal_pathspecs: bool,
 
     #[arg(long, hide = true)]
     no_literal_pathspecs: bool,

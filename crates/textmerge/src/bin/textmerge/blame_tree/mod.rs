@@ -113,11 +113,6 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn pathspecs(globals: &Globals, paths: &[OsString]) -> Vec<Vec<u8>> {
-    let magic = if globals.literal_pathspecs { &b":(literal)"[..] } else { b"" };
-    paths.iter().map(|path| [magic, &Vec::from_os_str_lossy(path)].concat()).collect()
-}
-
 /// Writes the result, and returns `notes` with those that counting added.
 fn write(
     repository: &Repository,
