@@ -48,6 +48,19 @@ fn merge_rebase_and_cherry_pick_settle_and_say_so() {
 }
 
 #[test]
+fn a_branch_is_rebased_across_a_formatter_in_the_declared_language() {
+    let base = "def f(a,b):\n    return g('x',a,b)\n";
+    let formatted = "def f(a, b):\n    return g(\"x\", a, b)\n";
+    let edited = base.replace("'x'", "'y'");
+    let mut repo =
+        fork(&[("BUILD.in", base)], &[("BUILD.in", &edited)], &[("BUILD.in", formatted)]);
+    repo.checkout("ours").write(".git/info/attributes", "*.in linguist-language=Python\n");
+    set_up(&repo, &["--resolve=reformatted"]);
+    git(&repo, "rebase theirs").assert_fails(0, "settled by reformatted");
+    assert_eq!(read(&repo, "BUILD.in").replace('\'', "\""), formatted.replace('x', "y"));
+}
+
+#[test]
 fn with_no_rules_it_gives_the_trees_of_git() {
     let mut rng = Rng::with_seed(11);
     for style in ["merge", "diff3", "zdiff3"] {
@@ -104,6 +117,11 @@ fn a_virtual_base_settles_nothing() {
     set_up(&repo, &[]);
     assert_eq!(git(repo.checkout("ours"), "merge theirs").status, 1);
     assert!(read(&repo, "f").starts_with("<<<<<<< "));
+
+    // One side kept only our line of the bases' conflict, and the other kept both.
+    let mut repo = criss_cross([base, x, y, x, &[("f", &[OURS, THEIRS].concat())]]);
+    set_up(&repo, &["--resolve=all"]);
+    assert_eq!(git(repo.checkout("ours"), "merge theirs").status, 1);
 }
 
 #[test]

@@ -181,9 +181,10 @@ fn history(seed: u64) -> Vec<Commit> {
 #[test]
 fn generated_trees_merge_as_in_git() {
     let count = std::env::var("TEXTMERGE_HISTORIES").map_or(90, |count| count.parse().unwrap());
-    // A rename that its folder undoes, and a deleted folder that is still in the way.
+    // A rename that its folder undoes, a deleted folder that is still in the way, and two renames to
+    // one path with the same file.
     let seeds = (0..count)
-        .chain([144, 165].into_iter().filter(|&seed| seed >= count && git_at_least(2, 56)));
+        .chain([144, 165, 694].into_iter().filter(|&seed| seed >= count && git_at_least(2, 56)));
     let mut repo = Repo::new();
     repo.import(seeds.clone().flat_map(history)).config("merge.conflictStyle", "diff3");
     let mut statuses = BTreeMap::<_, u32>::new();
@@ -193,12 +194,17 @@ fn generated_trees_merge_as_in_git() {
         let [ours, theirs] = ["ours", "theirs"].map(|side| format!("{side}{seed}"));
         let args = ["-c", &setting, "merge-tree", "--name-only", "--no-messages", &ours, &theirs];
         let output = run(git_command(repo.path()).args(args)).stdout.to_string();
-        // On a few such trees git itself stops at an assertion, or writes an entry with no object.
+        // On a few such trees git itself stops at an assertion, or writes a broken tree.
         let Some((tree, conflicted)) = output.split_once('\n') else { continue };
         let repository =
             OpenOptions::default().directory(repo.path()).config(setting).open().unwrap();
         let listing = repo.git(&["ls-tree", "-r", tree]);
-        for line in listing.lines().filter(|_| !listing.contains(&"0".repeat(40))) {
+        let is_also_folder =
+            |line: &str| listing.contains(&format!("{}/", &line[line.find('\t').unwrap()..]));
+        if listing.contains(&"0".repeat(40)) || listing.lines().any(is_also_folder) {
+            continue;
+        }
+        for line in listing.lines() {
             let [_, _, id, name] = line.split_whitespace().collect::<Vec<_>>()[..] else {
                 panic!()
             };

@@ -91,7 +91,7 @@ impl Merger<'_> {
                 versions = normal;
             }
         }
-        let settings = self.policy.sized(path, settings)?;
+        let settings = self.policy.for_path(path, settings)?;
         Ok(combine(versions, &settings, self.policy.driver(path)?))
     }
 }

@@ -44,6 +44,16 @@ pub(super) struct Slot {
 }
 
 impl Slot {
+    /// Where both sides have the same file at `path`, git takes ours, with whatever a rename
+    /// merges into it, and does not look at what one would merge into theirs.
+    fn prefer_ours_if_alike(&mut self, path: &[u8]) {
+        let is_here = self.versions[1].as_ref().is_some_and(|ours| ours.path == path);
+        if is_here && self.versions[1] == self.versions[2] {
+            self.first[1] = None;
+            self.versions[2].take_if(|_| self.first[0].is_some());
+        }
+    }
+
     /// Whether the merge leaves a file here.
     pub(super) fn survives(&self) -> bool {
         match self.versions.each_ref().map(|place| place.as_ref().map(|place| place.entry)) {
@@ -100,6 +110,7 @@ impl Plan {
             }
         }
         by_source.into_iter().for_each(|(old, new)| plan.follow_rename(old, new));
+        plan.slots.iter_mut().for_each(|(path, slot)| slot.prefer_ours_if_alike(path));
         Ok(plan)
     }
 
@@ -164,13 +175,8 @@ impl Plan {
             slot.versions[0] = file[0].take();
             self.slot(old).versions[other] = file[other].take();
         } else if is_taken {
-            let entry = |nth: usize| slot.versions[nth].as_ref().map(|place| place.entry);
-            // Where both sides have the same at the new path, git takes ours, merged or not.
-            let are_alike = entry(1) == entry(2);
-            slot.versions[2].take_if(|_| are_alike && side == 0);
             let paths = [0, 1, 2].map(|nth| if nth == own { new } else { old }.to_vec());
-            slot.first[side] =
-                (!are_alike || side == 0).then(|| Box::new(Renamed { versions: file, paths }));
+            slot.first[side] = Some(Box::new(Renamed { versions: file, paths }));
         } else {
             slot.versions = file;
         }

@@ -55,7 +55,11 @@ impl Policy {
 
     /// `settings` with the language of `path`, and the size of markers that it asks for unless the
     /// caller chose one. The markers of a nested merge stay longer by as much as they were.
-    pub(super) fn sized(&mut self, path: &[u8], mut settings: Settings) -> Result<Settings, Error> {
+    pub(super) fn for_path(
+        &mut self,
+        path: &[u8],
+        mut settings: Settings,
+    ) -> Result<Settings, Error> {
         if self.settings.render.marker_size.is_none()
             && let Attribute::Value(size) = self.attributes.get(path, "conflict-marker-size")?
             && let Some(size @ 1..) = str::from_utf8(&size).ok().and_then(|size| size.parse().ok())
@@ -64,9 +68,7 @@ impl Policy {
             let extra = nested.map_or(0, |nested| nested - RenderOptions::MARKER_SIZE);
             settings = settings.with_longer_markers(extra.into());
         }
-        if let Attribute::Value(name) = self.attributes.get(path, "linguist-language")? {
-            settings.merge.language = Some(name.into());
-        }
+        settings.merge.language = language(&mut self.attributes, path)?;
         Ok(settings)
     }
 
@@ -101,6 +103,14 @@ pub(super) fn merge_settings(
     options.algorithm = options.algorithm.or(config.diff_algorithm()?);
     render.style = render.style.or(config.conflict_style()?);
     Ok(Settings::new(&options, &render))
+}
+
+/// The language that `path` is declared to be in, whatever its name suggests.
+pub(super) fn language(attributes: &mut Attributes, path: &[u8]) -> Result<Option<Vec<u8>>, Error> {
+    Ok(match attributes.get(path, "linguist-language")? {
+        Attribute::Value(name) => Some(name.into()),
+        _ => None,
+    })
 }
 
 fn follows_renames(config: &Config) -> Result<bool, Error> {

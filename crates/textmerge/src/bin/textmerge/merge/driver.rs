@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use bstr::ByteVec;
-use textmerge::merge::{Input, MAX_TEXT_LEN, Merge, Rules};
+use textmerge::git::{Error, Repository};
+use textmerge::merge::{Input, MAX_TEXT_LEN, Merge, MergeOptions};
 
 use crate::failure::{Failure, Outcome, with_causes};
 use crate::globals::Globals;
@@ -51,10 +52,6 @@ const PLACEHOLDERS: [(Input, &str); 3] =
 
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let config = globals.config()?;
-    let rules = config.driver_rules().unwrap_or_else(|error| {
-        warn(format_args!("no rules are tried: {}", with_causes(&error)));
-        Rules::NONE
-    });
     let (options, mut render) = config.git_merge_options()?;
     for (label, (input, placeholder)) in args.labels.iter().zip(PLACEHOLDERS) {
         if label != placeholder {
@@ -62,24 +59,38 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
         }
     }
     let path = Vec::from_os_str_lossy(&args.path);
-    let options = options.resolve(rules).path(&*path);
 
     let texts = [read(&args.base)?, read(&args.ours)?, read(&args.theirs)?];
-    let merge = match &texts {
-        [Some(base), Some(ours), Some(theirs)] => Merge::new(base, ours, theirs, &options).ok(),
+    let merge_with = |options: &MergeOptions| match &texts {
+        [Some(base), Some(ours), Some(theirs)] => Merge::new(base, ours, theirs, options).ok(),
         _ => None,
     };
-    let Some(merge) = merge else {
+    let Some(mut merge) = merge_with(&options) else {
         // As with git's own driver, ours stays and the file is in conflict.
         warn(format_args!("Cannot merge binary files: {}", args.path.display()));
         return Ok(ExitCode::FAILURE);
     };
+    // Most files merge cleanly, and need not wait for the index and the attributes to be read.
+    if !merge.is_clean() {
+        match with_rules(&globals.open()?, &path, options) {
+            Ok(options) => merge = merge_with(&options).unwrap_or(merge),
+            Err(error) => warn(format_args!("no rules are tried: {}", with_causes(&error))),
+        }
+    }
     let merged = merge.render(&render.marker_size(args.marker_size));
     textmerge::write_atomically(&args.ours, &merged.text).map_err(|error| {
         Failure::fatal(format_args!("cannot write {}: {error}", args.ours.display()))
     })?;
     report_resolutions(&path, &merged.resolutions);
     Ok(ExitCode::from(u8::from(!merged.conflicts.is_empty())))
+}
+
+fn with_rules(
+    repository: &Repository,
+    path: &[u8],
+    options: MergeOptions,
+) -> Result<MergeOptions, Error> {
+    repository.merge_options_for(path, options.resolve(repository.config().driver_rules()?))
 }
 
 /// `None` for a file that is too long to merge, which git takes for binary.

@@ -5,9 +5,28 @@ mod setup;
 pub use setup::DriverSetup;
 
 use self::setup::RULES;
-use super::policy::merge_settings;
-use crate::git::{Config, Error};
+use super::policy::{language, merge_settings};
+use crate::git::repo::content::Attributes;
+use crate::git::{Config, Error, Repository};
 use crate::merge::{MergeOptions, RenderOptions, Rules};
+
+impl Repository {
+    /// `options` for the file at `path`, from the top of the tree. The rules take its language from
+    /// its `linguist-language` attribute, or else from its name.
+    ///
+    /// # Errors
+    ///
+    /// If the attributes cannot be read.
+    pub fn merge_options_for(
+        &self,
+        path: &[u8],
+        options: MergeOptions,
+    ) -> Result<MergeOptions, Error> {
+        let mut options = options.path(path);
+        options.language = language(&mut Attributes::new(self)?, path)?;
+        Ok(options)
+    }
+}
 
 impl Config {
     /// The options under which three texts merge as they do in `git merge`, byte for byte. Those
