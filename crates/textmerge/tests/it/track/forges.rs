@@ -10,7 +10,7 @@ use crate::support::{Output, Repo, lines, run_with_input, textmerge_command};
 fn rebased() -> Repo {
     let mut repo = Repo::new();
     repo.commit("base", "", &[("f", &lines("a b c d e"))]);
-    repo.commit("old", "base", &[("f", &lines("a b d e x y z"))]);
+    repo.commit("old", "base", &[("f", &(lines("a b d e x y") + "TODO: remove\n"))]);
     repo.commit("main", "base", &[("f", &lines("p q a b c d e"))]);
     repo.commit("new", "main", &[("g", &lines("p q a b d e w x y"))]);
     repo
