@@ -21,6 +21,7 @@ const KINDS: &[(&str, Benchmark)] = &[
     ("reindent", blame::ignoring::reindented),
     ("blame-tree", blame::tree::beside_git),
     ("checkpoint", blame::tree::from_checkpoint),
+    ("survival", blame::tree::survival),
     ("blame-scale", blame::scale::run),
     ("index", blame::index::run),
     ("index-scale", blame::index::scale::run),

@@ -30,16 +30,24 @@ struct Rule<'a> {
 }
 
 impl Rule<'_> {
-    fn has_owners_of(&self, other: &Self) -> bool {
-        let is_ours = |owner: &Owner<'_>| self.owners.iter().any(|own| own.handle == owner.handle);
-        self.owners.len() == other.owners.len() && other.owners.iter().all(is_ours)
+    fn names(&self, owner: &Owner<'_>) -> bool {
+        self.owners.iter().any(|own| own.handle == owner.handle)
+    }
+
+    /// Whether this rule would do for the folder of `inner`: it asks nobody who is no owner there,
+    /// and misses neither the first owner nor one with a large part.
+    fn does_for(&self, inner: &Self) -> bool {
+        let is_needed =
+            |&(nth, owner): &(usize, &Owner<'_>)| nth == 0 || owner.lines * MAX_LEAD >= inner.lines;
+        let mut needed = inner.owners.iter().enumerate().filter(is_needed);
+        self.owners.iter().all(|owner| inner.names(owner)) && needed.all(|(_, o)| self.names(o))
     }
 }
 
 impl Ownership {
     /// Writes a `CODEOWNERS` file of at most `max_rules` rules, and at least one. A folder's owners
     /// are the [active](Self::set_active) authors who wrote the most of it, up to three. The largest
-    /// folders whose owners differ from those above them get a rule.
+    /// folders for which the owners above them will not do get a rule.
     ///
     /// # Errors
     ///
@@ -99,7 +107,7 @@ impl Ownership {
             let Some(leader) = rule.owners.first() else { continue };
             let inherited = folders(folder).filter_map(|above| rules.get(above)).last();
             if inherited.is_some_and(|inherited| {
-                inherited.has_owners_of(&rule) || leader.lines * MAX_DILUTION < rule.lines
+                inherited.does_for(&rule) || leader.lines * MAX_DILUTION < rule.lines
             }) {
                 continue;
             }

@@ -7,6 +7,10 @@ use foldhash::HashMap;
 
 use super::{AuthorId, File, Ownership, Share, Unit};
 
+/// A group is safe while the other active authors wrote one line in this many. With one in two,
+/// the tests of git/git would be its worst risk, at a bus factor of 16.
+const SAFE_PART: u64 = 4;
+
 /// The most lines that one file puts at stake. Few source files are longer, and what is much longer
 /// is mostly data, which would otherwise outweigh a whole folder of code.
 const MAX_STAKE: u64 = 1000;
@@ -70,9 +74,9 @@ pub struct Group {
     pub inactive_lines: u64,
     /// Who wrote the most among the active authors, if there are any.
     pub top_active_author: Option<String>,
-    /// A group is at risk if, were its top active author to leave, more than half of its lines
-    /// would have no active author. This counts those lines: none of an image, and at most 1,000 of
-    /// any one file. It is 0 for a group that is not at risk.
+    /// A group is at risk if, were its top active author to leave, over three quarters of its
+    /// lines would have no active author. This counts those lines: none of an image, and at most
+    /// 1,000 of any one file. It is 0 for a group that is not at risk.
     pub at_stake: u64,
 }
 
@@ -158,6 +162,7 @@ impl Ownership {
             let active = || authors.iter().copied().filter(|(id, _)| is_active[id.0]);
             let top_active = active().next();
             let still_known: u64 = active().skip(1).map(|(_, lines)| lines).sum();
+            let is_at_risk = still_known * SAFE_PART < lines;
             let stake = |&number: &usize| {
                 let file = &self.files[number];
                 let is_lost =
@@ -176,7 +181,7 @@ impl Ownership {
                 bus_factor: bus_factor(&authors, lines),
                 inactive_lines: lines - active().map(|(_, lines)| lines).sum::<u64>(),
                 top_active_author: top_active.map(name),
-                at_stake: if 2 * still_known < lines { files.iter().map(stake).sum() } else { 0 },
+                at_stake: if is_at_risk { files.iter().map(stake).sum() } else { 0 },
             }
         };
         self.tally(&keys).into_iter().map(group).collect()

@@ -82,7 +82,7 @@ impl Ownership {
         if !at_risk.is_empty() && by != GroupBy::Risk {
             writeln!(
                 out,
-                "\nFolders at risk, where one departure would leave most {unit}s with no active author:"
+                "\nFolders at risk, where one departure would leave over 75% with no active author:"
             )?;
             tables.of(GroupBy::Risk, &at_risk, few).write(out)?;
         }

@@ -14,13 +14,15 @@ use bstr::ByteSlice;
 use crate::support::{Output, Repo, lines, replace, run, textmerge_command};
 
 /// Commands that print what they find in the files of history.
-const READERS: [&str; 9] = [
+const READERS: [&str; 11] = [
     "blame f",
     "blame --incremental HEAD f",
     "blame-tree",
     "blame-tree --format=jsonl",
     "blame-tree --format=csv",
     "blame-tree --format=html",
+    "blame-tree --format=codeowners",
+    "survival",
     "merge left right -- f",
     "merge-file -p --object-id left:f base:f right:f",
     "track --from base --to left lines.jsonl",
@@ -106,7 +108,9 @@ fn no_command_panics_where_no_thread_can_start() {
         // No system grants a stack of this size.
         let ended = run(command(&repo, line).env("RUST_MIN_STACK", (1_u64 << 60).to_string()));
         match ended.status {
-            128 if line.starts_with("blame-tree") => assert_says(line, &ended, "thread"),
+            128 if line.starts_with("blame-tree") || line == "survival" => {
+                assert_says(line, &ended, "thread")
+            }
             _ => assert_eq!(ended, run(&mut command(&repo, line)), "{line}"),
         }
     }

@@ -1,11 +1,11 @@
-//! The blame of a whole tree: beside git on every core, and from a checkpoint.
+//! The blame of a whole tree: beside git on every core, from a checkpoint, and at 50 commits.
 
 use std::fs;
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::files::blame;
 use super::{GRAPHS, in_turn, with_bloom_filters};
@@ -56,6 +56,21 @@ pub(crate) fn from_checkpoint(tools: &Tools, _: &Args) -> Result<()> {
         let work = format!("blame-tree from a checkpoint 20 first parents back, {graph}");
         report(&work, resumed.cost, "fresh run", fresh.cost);
     }
+    Ok(())
+}
+
+pub(crate) fn survival(tools: &Tools, _: &Args) -> Result<()> {
+    let (tools, _clone) = with_bloom_filters(tools)?;
+    let (mut sampled, mut tip) = (tools.textmerge(), tools.textmerge());
+    sampled.args(["-c", "textmerge.index=false", "survival", "--samples=50", "--format=csv"]);
+    tip.args(["-c", "textmerge.index=false", "blame-tree", "--by=year", "--format=csv"]);
+    let [sampled, tip] = in_turn(3, [&mut sampled, &mut tip])?;
+    // The last sample rests on all the others.
+    let (rows, head) = (sampled.stdout.to_str()?, tools.git_text(["rev-parse", "HEAD"])?);
+    let last = rows.lines().filter(|row| row.starts_with(head.trim_end()));
+    let years = tip.stdout.to_str()?.lines().skip(1).flat_map(|row| row.split(',').take(2));
+    ensure!(last.flat_map(|row| row.split(',').skip(2)).eq(years), "the last sample differs");
+    report("survival, 50 samples", sampled.cost, "blame-tree", tip.cost);
     Ok(())
 }
 

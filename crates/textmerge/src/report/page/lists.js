@@ -18,7 +18,7 @@ const UNITS = `${data.unit[0].toUpperCase()}${data.unit.slice(1)}s`;
  * @param {string} path @returns {Content[]}
  */
 export function breakable(path) {
-  return path.split(/(?<=[/_.-])/).flatMap((part) => [part, element("wbr", {})]);
+  return path.split(/(?<=[/_-])|(?=\.)/).flatMap((part) => [part, element("wbr", {})]);
 }
 
 /**
@@ -118,7 +118,7 @@ function entryColumns(view, heading, base) {
   /** @type {Column<Entry>} */
   const share = { heading: "Share", cell: (entry) => percent(view.linesIn(entry), entry.lines) };
   return [
-    { heading, cell: name },
+    { heading: pair(heading, view.author === undefined ? "Top author" : ""), cell: name },
     { heading: UNITS, cell: (entry) => figure(view.linesIn(entry)) },
     ...(view.author === undefined ? [] : [share]),
   ];
@@ -187,7 +187,10 @@ export function drawAtRisk(view) {
   const rows = data.atRisk.filter((row) => isBelow(row[0]) && !isBelow(row[5]));
   /** @type {Column<AtRisk>[]} */
   const columns = [
-    { heading: "Folder", cell: (row) => pair(folderLink(view, row[0]), row[4] ?? "nobody active") },
+    {
+      heading: pair("Folder", "Top active author"),
+      cell: (row) => pair(folderLink(view, row[0]), row[4] ?? "nobody active"),
+    },
     { heading: "At stake", cell: (row) => figure(row[1]) },
     { heading: UNITS, cell: (row) => figure(row[2]), isMinor: true },
   ];
@@ -205,7 +208,7 @@ export function drawHeld(view) {
   /** @type {Column<Data["held"][number]>[]} */
   const columns = [
     {
-      heading: "Folder",
+      heading: pair("Folder", "Top author"),
       cell: ([folder, lines, name, own]) =>
         pair(folderLink(view, folder), withShare(name, own, lines)),
     },

@@ -125,7 +125,7 @@ fn risk_row(all: &[Line], active: &BTreeSet<String>, folder: &str) -> (usize, us
     let inactive = count(&|line| !active.contains(&line.author));
     let reviewer = authors.iter().find(|&&name| active.contains(name)).map_or("", |name| name);
     let is_lost = |line: &Line| !active.contains(&line.author) || line.author == reviewer;
-    let is_at_risk = 2 * count(&is_lost) > lines;
+    let is_at_risk = 4 * count(&is_lost) > 3 * lines;
     let stake = count(&|line| is_at_risk && is_lost(line) && !line.path.ends_with(".svg"));
     let (authors, top_lines, bus) = (authors.len(), count(&|l| l.author == *top), bus.unwrap());
     let row = format!(
