@@ -6,8 +6,8 @@ mod output;
 mod people;
 mod report;
 pub(crate) mod survival;
+mod target;
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use textmerge::git::{ObjectId, Repository, TreeBlame};
 
+use self::target::Target;
 use crate::blame;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
@@ -35,13 +36,8 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The commit whose files are blamed, or a range such as v1.0..main [default: HEAD]
-    #[arg(value_name = "REV")]
-    revisions: Vec<OsString>,
-
-    /// Blame only these files, folders or wildcards
-    #[arg(last = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
-    paths: Vec<OsString>,
+    #[command(flatten)]
+    target: Target,
 
     /// What to print
     #[arg(long, value_enum, default_value = "summary")]
@@ -91,10 +87,9 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     args.report.check(args.format)?;
     args.people.check(args.format)?;
     let repository = globals.open()?;
-    let (options, start) = args.options.resolve(&repository, &args.revisions)?;
-    let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
+    let (commit, options) = args.target.resolve(&repository, &args.options)?;
     let mut tree = repository.blame_tree(commit, &options)?;
-    tree.select(globals.pathspecs(&args.paths))?;
+    tree.select(globals.pathspecs(&args.target.paths))?;
     let mut notes = repository.report_caveats(commit, &options)?;
     if let count @ 1.. = args.report.exclude(&mut tree)? {
         let plural = if count == 1 { "" } else { "s" };

@@ -1,12 +1,12 @@
 //! `textmerge survival`: how much of each year's code is alive along the history.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use textmerge::git::SurvivalOptions;
 
+use super::target::Target;
 use super::{items, output};
 use crate::blame;
 use crate::failure::Outcome;
@@ -22,13 +22,8 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The last commit, or a range such as v1.0..main [default: HEAD]
-    #[arg(value_name = "REV")]
-    revisions: Vec<OsString>,
-
-    /// Count only these files, folders or wildcards
-    #[arg(last = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
-    paths: Vec<OsString>,
+    #[command(flatten)]
+    target: Target,
 
     /// Sample N commits, evenly spaced along the first parents [default: 50]
     #[arg(long, value_name = "N")]
@@ -70,10 +65,9 @@ enum Format {
 
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     let repository = globals.open()?;
-    let (blame, start) = args.options.resolve(&repository, &args.revisions)?;
-    let commit = start.map_or_else(|| blame::head(&repository), |(_, commit)| Ok(commit))?;
+    let (commit, blame) = args.target.resolve(&repository, &args.options)?;
     let options = SurvivalOptions::default()
-        .pathspecs(globals.pathspecs(&args.paths))
+        .pathspecs(globals.pathspecs(&args.target.paths))
         .exclude_generated(args.exclude_generated)
         .exclude_vendored(args.exclude_vendored);
     let options = args.samples.into_iter().fold(options, SurvivalOptions::samples);
