@@ -1,5 +1,7 @@
 //! Telling what a line defines, by the shapes that most languages share.
 
+use bstr::ByteSlice;
+
 use super::items::name_of;
 use super::overlap::indentation;
 use super::words::{is_word, split};
@@ -42,12 +44,23 @@ pub(super) fn defined_name(line: &[u8]) -> Option<&[u8]> {
             Some(text)
         }
         Some(_) if head.len() == 1 && next == Some(b'(') => Some(text),
+        // `impl A for B {`, and a method or a shell function with no keyword: `a(b) {`.
+        _ if first == b"impl" => Some(text),
+        None if head.len() == 1
+            && next == Some(b'(')
+            && text.ends_with(b") {")
+            && !text.contains_str("function") =>
+        {
+            Some(first)
+        }
         // In a function, a declaration with a value is a step like any other.
         _ if is_typed => head
             .last()
             .copied()
             .filter(|_| !is("let var const", first) || indentation(line).is_empty()),
-        Some(at) if at + 1 < head.len() => next.map(|_| head[at + 1]),
+        Some(at) if at + 1 < head.len() => {
+            (next.is_some() || is("def class", first)).then_some(head[at + 1])
+        }
         // A key, or a constant at the top level.
         _ => name_of(text).filter(|name| {
             let is_key = text[name.len()..].trim_ascii_start().starts_with(b":");

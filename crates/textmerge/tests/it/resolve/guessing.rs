@@ -9,6 +9,7 @@ fn the_higher_version_wins() {
     let cases = [
         ["version = \"1.9.0\"\n", "version = \"1.10.0\"\n", "version = \"1.9.1\"\n"],
         ["VERSION = '1.0'\n", "VERSION = '1.1'\n", "VERSION = '1.1rc1'\n"],
+        ["version = (1, 2, 0)\n", "version = (1, 3, 0, 'beta', 1)\n", "version = (1, 2, 1)\n"],
         ["flask==1.0\n", "flask==2.0\n", "flask==1.1\n"],
         ["uses: a@1111111 # v1\n", "uses: a@abcdef0 # v3\n", "uses: a@2222222 # v2\n"],
     ];
@@ -80,6 +81,9 @@ fn definitions_with_different_names_are_both_kept() {
         ("a.py", "@route\ndef NAME():\n    return 1\n\n\n"),
         ("a.rs", "/// Doc.\n#[test]\npub fn NAME<T>(a: T) {\n    go();\n}\n\n"),
         ("a.c", "static int NAME(void)\n{\n\treturn 0;\n}\n\n"),
+        ("a.rs", "impl NAME for A {\n    go!();\n}\n\n"),
+        ("a.sh", "NAME () {\n\tgo\n}\n\n"),
+        ("a.rb", "def NAME\n  go\nend\n\n"),
         ("a.toml", "NAME = true\n"),
         ("a.go", "func (s *S) NAME() {\n\tgo()\n}\n\n"),
         ("a.js", "it('NAME works', () => {\n  go();\n});\n\n"),

@@ -66,3 +66,28 @@ fn a_rule_runs_only_if_it_is_named() {
         assert_eq!(settled.is_some(), rule == Rule::Versions);
     }
 }
+
+#[test]
+fn on_any_input_rules_change_only_a_merge_with_conflicts() {
+    const PIECES: &str = "\n|\n|\n|\r\n|  |\t| | |a|b|if|def|1.2|v3|,|;|:|=|(|)|{|}|[|]|'|\"|\"\"\"|`|#|//|/*|*/|\\|- |* |é|月|\u{feff}";
+    let pieces: Vec<&str> = PIECES.split('|').collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let base: Vec<&str> =
+            (0..rng.usize(0..30)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let [ours, theirs] = [(); 2].map(|()| {
+            let mut side = base.clone();
+            for _ in 0..rng.usize(1..4) {
+                let start = rng.usize(..=side.len());
+                let end = side.len().min(start + rng.usize(..3));
+                side.splice(start..end, rng.choice(&pieces).copied().filter(|_| rng.bool()));
+            }
+            side.concat()
+        });
+        let texts = [&base.concat()[..], &ours, &theirs];
+        let path = ["", "a.py", "a.rs", "a.js", "a.md", "a.rst", "a.yml", "a.sh", "Makefile"]
+            [rng.usize(..9)];
+        let (plain, settled) = (merge(path, texts, Rules::NONE), merge(path, texts, Rules::ALL));
+        assert!(plain.is_none() || plain == settled, "{texts:?}");
+    }
+}

@@ -16,8 +16,8 @@ pub(super) fn settle(
     let parts = whole.parts();
     let is_beside_rewrite = |[a, b]: &[Site; 2]| {
         [(OURS, THEIRS), (THEIRS, OURS)].into_iter().any(|(side, other)| {
-            rewrites(a, side) && !b.hunks(other).is_empty()
-                || rewrites(b, side) && !a.hunks(other).is_empty()
+            rewrites(a, side) && adds_or_deletes(b, other)
+                || rewrites(b, side) && adds_or_deletes(a, other)
         })
     };
     if parts.len() < 2
@@ -36,6 +36,12 @@ pub(super) fn settle(
         merged.extend(text);
     }
     Some(merged)
+}
+
+/// Whether `side` adds or deletes the lines of `part`. Beside a rewrite, that was often meant for the
+/// old lines, while a line that is only edited stands on its own.
+fn adds_or_deletes(part: &Overlap, side: usize) -> bool {
+    !part.hunks(side).is_empty() && (part.ranges[BASE].is_empty() || part.ranges[side].is_empty())
 }
 
 /// Whether `side` alone has put unrelated lines in the place of those of `part`.

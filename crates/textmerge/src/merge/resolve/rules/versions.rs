@@ -21,9 +21,12 @@ const SIGN_REACH: usize = 100;
 const MIN_DIGEST_LEN: usize = 7;
 
 pub(super) fn settle(site: &Site) -> Option<Vec<u8>> {
+    if let [Some(base), Some(ours), Some(theirs)] = site.texts().map(Found::in_tuple) {
+        return higher([base, ours, theirs]).map(|side| site.text(side).to_vec());
+    }
     let merge = site.words();
     let mut winners =
-        merge.conflicts().filter(|it| !is_digest(merge, it)).map(|it| higher(merge, it));
+        merge.conflicts().filter(|it| !is_digest(merge, it)).map(|it| winner_at(merge, it));
     // A digest belongs to the version beside it, so all must go to one side.
     let winner = winners.next()??;
     winners.all(|other| other == Some(winner)).then(|| merge.text(Some(winner)))?
@@ -37,9 +40,17 @@ fn tokens<'a>(merge: &WordMerge<'a>, edit: &Chunk) -> Option<[&'a [u8]; 3]> {
 }
 
 /// The side with the higher version at `edit`, if both have raised one.
-fn higher(merge: &WordMerge, edit: &Chunk) -> Option<usize> {
+fn winner_at(merge: &WordMerge, edit: &Chunk) -> Option<usize> {
     let tokens = tokens(merge, edit)?;
     let [Some(base), Some(ours), Some(theirs)] = tokens.map(Found::new) else { return None };
+    let is_sure = ours.is_tagged
+        || theirs.is_tagged
+        || tokens.into_iter().any(has_shape)
+        || has_sign(merge, edit);
+    higher([base, ours, theirs]).filter(|_| is_sure)
+}
+
+fn higher([base, ours, theirs]: [Found; 3]) -> Option<usize> {
     let (side, high, low) = match ours.version.cmp(&theirs.version) {
         Ordering::Greater => (OURS, ours, theirs),
         Ordering::Less => (THEIRS, theirs, ours),
@@ -48,24 +59,37 @@ fn higher(merge: &WordMerge, edit: &Chunk) -> Option<usize> {
     let is_raised = high.version > base.version && low.version.is_no_step_back_from(&base.version);
     // All of the lower token is dropped, so its version must be all that is new in it.
     let is_one_thing = low.around == base.around && high.around[0] == base.around[0];
-    let is_sure = high.is_tagged || tokens.into_iter().any(has_shape) || has_sign(merge, edit);
-    (is_raised && is_one_thing && is_sure).then_some(side)
+    (is_raised && is_one_thing).then_some(side)
 }
 
 struct Found<'a> {
     version: Version,
-    /// What else its token has, before it and after it, without quotes and `v`.
+    /// What else its token has, before it and after it, without quotes, `v` and `+`.
     around: [&'a [u8]; 2],
     is_tagged: bool,
 }
 
 impl<'a> Found<'a> {
     fn new(token: &'a [u8]) -> Option<Self> {
-        let token = token.trim_with(|it| "\"'".contains(it));
+        let token = token.trim_with(|it| "\"'+".contains(it));
         let (bytes, version) = Version::find(token)?;
         let is_tagged = has_v(&token[..bytes.start]);
         let around = [&token[..bytes.start - usize::from(is_tagged)], &token[bytes.end..]];
         Some(Self { version, around, is_tagged })
+    }
+
+    /// In a line such as `version_info = (1, 2, 0, 'beta', 1)`.
+    fn in_tuple(line: &'a [u8]) -> Option<Self> {
+        let (before, rest) = line.split_once_str("(")?;
+        let (tuple, after) = rest.split_once_str(")")?;
+        let is_named = before.trim_ascii_end().ends_with(b"=")
+            && before.to_ascii_lowercase().contains_str("version");
+        if !is_named || line.trim_ascii_end().contains(&b'\n') {
+            return None;
+        }
+        let fields = tuple.split_str(",").map(|it| it.trim_with(|it| " \"'".contains(it)));
+        let (_, version) = Version::find(&bstr::join(".", fields))?;
+        Some(Self { version, around: [before, after], is_tagged: false })
     }
 }
 
