@@ -80,7 +80,7 @@ impl Alignment {
         }
         this.grow(sides, Break::Sentence);
         for _ in 0..ROUNDS {
-            if !this.pair_passages(sides, moved(syntax), |_| true, Link::Sure) {
+            if !this.pair_passages(sides, moved(syntax)) {
                 break;
             }
         }
@@ -123,15 +123,8 @@ impl Alignment {
         }
     }
 
-    /// Pairs those passages among the free tokens that are `is_wanted`. Returns whether another
-    /// round may find more.
-    pub(super) fn pair_passages(
-        &mut self,
-        sides: Sides<'_>,
-        threshold: Threshold,
-        is_wanted: impl Fn(Match) -> bool,
-        link: fn(u32) -> Link,
-    ) -> bool {
+    /// Pairs passages among the free tokens. Returns whether another round may find more.
+    fn pair_passages(&mut self, sides: Sides<'_>, threshold: Threshold) -> bool {
         let gaps = self.gaps();
         let removed: Vec<_> = stretches(self.old.len(), |at| self.old[at] == Link::Free).collect();
         if gaps.is_empty() || removed.is_empty() {
@@ -167,15 +160,14 @@ impl Alignment {
             }
         }
         let mut has_paired = false;
-        while let Some((found, rank)) = queue.pop(
-            |new, old| self.is_free(new, old),
-            |found| is_wanted(found) && sides.is_passage(found, threshold),
-        ) {
+        while let Some((found, rank)) =
+            queue.pop(|new, old| self.is_free(new, old), |found| sides.is_passage(found, threshold))
+        {
             let slack = SLACK.min((found.len - 1) / 2);
             let start = best_cut(sides, found, 0..=slack, Break::Sentence);
             let end =
                 best_cut(sides, found, (found.len - slack..=found.len).rev(), Break::Sentence);
-            self.pair(found.part(start..end), link);
+            self.pair(found.part(start..end), Link::Sure);
             queue.push(found.part(0..start), rank);
             queue.push(found.part(end..found.len), rank);
             has_paired = true;

@@ -24,8 +24,8 @@
 //! ```
 
 // A step compares bytes to find the `regions` that changed, and cuts only those into `token`s.
-// `align` pairs what stayed or moved, using `passages`, and `rewrite` pairs the rest of edited
-// sentences. `step` adds what other parents have and what comes back from `deleted`, and writes
+// `align` pairs what stayed or moved, using `passages`, and `rewrite` the rest of edited and
+// `similar` sentences. `step` adds what other parents have and what comes back from `deleted`, and writes
 // the result as `pieces`. `replay` takes a step for each of a file's `versions`.
 
 mod align;
@@ -38,6 +38,7 @@ mod pieces;
 mod regions;
 mod replay;
 mod rewrite;
+mod similar;
 mod step;
 mod token;
 mod tracker;

@@ -6,28 +6,23 @@ use foldhash::HashMap;
 
 use super::Syntax;
 use super::align::{Alignment, Link};
-use super::passages::{Match, Sides, Threshold, stretches};
+use super::passages::{Match, Sides, stretches};
+use super::similar::{self, Sentences};
 use super::token::{Break, Token};
 use crate::diff::{Algorithm, Differ};
 
 /// So many words in a row tell of a common source, even if each is common.
 const TELLING_RUN: usize = 3;
 
-const SENTENCE_PART: Threshold =
-    Threshold { words: TELLING_RUN, weight: usize::MAX, whole_weight: usize::MAX, joins: false };
-
 /// A common word between two changes of more tokens than this is part of one larger change.
 const SMALL_CHANGE: usize = 2;
 
 impl Alignment {
-    /// Adds the likely pairs: those of a diff of each gap, where its sentence has survived.
+    /// Adds the likely pairs: those of a diff of each gap, where its sentence has survived, and
+    /// then those of similar sentences elsewhere.
     pub(super) fn pair_edits(&mut self, sides: Sides<'_>, syntax: Syntax) {
-        // The start or the end of a short sentence that moved as it was edited.
-        let is_at_break = |found: Match| {
-            [0, found.len].iter().any(|&len| sides.break_at(found, len) >= Break::Sentence)
-        };
-        self.pair_passages(sides, SENTENCE_PART, is_at_break, Link::Likely);
-        self.pair_gaps(sides);
+        let mut differ = Differ::default();
+        self.pair_gaps(sides, &mut differ);
         let new_survives = survivors(sides.new, &self.new, syntax);
         let old_survives = survivors(sides.old, &self.old, syntax);
         for (new, survives) in new_survives.into_iter().enumerate() {
@@ -37,12 +32,20 @@ impl Alignment {
                 (self.new[new], self.old[old as usize]) = (Link::Free, Link::Free);
             }
         }
+        let [new, old] = [(sides.new, &self.new), (sides.old, &self.old)].map(|(tokens, links)| {
+            let is_free =
+                |at: &Range<usize>| links[at.clone()].iter().all(|&link| link == Link::Free);
+            Sentences { tokens, ranges: sentences(tokens).filter(is_free).collect() }
+        });
+        for [new, old] in similar::pairs(&new, &old) {
+            self.pair_by_diff(sides, new, old, &mut differ);
+        }
     }
 
     /// Diffs each gap with the old tokens in its place. If one of its neighbours has moved there are
     /// two such places, and that beside a neighbour in the gap's own sentence goes first.
-    fn pair_gaps(&mut self, sides: Sides<'_>) {
-        let (mut differ, mut waiting) = (Differ::default(), Vec::new());
+    fn pair_gaps(&mut self, sides: Sides<'_>, differ: &mut Differ) {
+        let mut waiting = Vec::new();
         for gap in self.gaps() {
             let [after, before] = self.replaced(&gap);
             let is_apart = |at: usize| sides.new[at].before >= Break::Sentence;
@@ -61,7 +64,7 @@ impl Alignment {
             };
             if !gap.is_empty() {
                 let old = self.replaced(&gap)[side].clone();
-                self.pair_by_diff(sides, gap, old, &mut differ);
+                self.pair_by_diff(sides, gap, old, differ);
             }
         }
     }
@@ -115,15 +118,23 @@ fn is_telling(run: &[Token]) -> bool {
         || run.iter().filter(|token| token.is_word()).count() >= TELLING_RUN
 }
 
+/// The sentences of `tokens`. Each edge is one by itself.
+fn sentences(tokens: &[Token]) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    let chunks = tokens.chunk_by(|a, b| b.before < Break::Sentence && !a.is_edge() && !b.is_edge());
+    chunks.map(move |sentence| {
+        end += sentence.len();
+        end - sentence.len()..end
+    })
+}
+
 /// For each token, whether its sentence is on the other side too. It is if part of it surely is,
 /// or half of it likely is, or a quarter that is more than common words.
 fn survivors(tokens: &[Token], links: &[Link], syntax: Syntax) -> Vec<bool> {
     let counts = |token: &Token| token.is_word() || syntax == Syntax::Code;
     let mut survives = Vec::with_capacity(tokens.len());
-    let is_one_sentence =
-        |a: &Token, b: &Token| b.before < Break::Sentence && !a.is_edge() && !b.is_edge();
-    for sentence in tokens.chunk_by(is_one_sentence) {
-        let links = &links[survives.len()..][..sentence.len()];
+    for at in sentences(tokens) {
+        let (sentence, links) = (&tokens[at.clone()], &links[at]);
         let is_edited = || {
             let runs =
                 || stretches(links.len(), |at| links[at] != Link::Free).map(|at| &sentence[at]);

@@ -49,6 +49,10 @@ fn a_word_outlives_its_neighbours_and_its_wrapping() {
 
 #[test]
 fn moved_sentences_and_items_keep_their_origins() {
+    check(&[
+        "Tea is a hot drink. It comes from China.",
+        "⟨0⟩It comes from ⟨1⟩south ⟨0⟩China. Tea is a hot drink.",
+    ]);
     check(&["The end.", "The end. The start is here.", "⟨1⟩The start is here. ⟨0⟩The end."]);
     check(&[
         "- tea\n",
