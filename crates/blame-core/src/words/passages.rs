@@ -12,6 +12,10 @@ pub(super) const SEED: usize = 4;
 /// How many places are tried for one seed. It bounds the cost in text that repeats itself.
 pub(super) const MAX_PLACES: usize = 8;
 
+/// So many tokens are a passage whatever they are, and a search looks back over at most so many of
+/// the last passage, and as many as it gains. Both keep its cost linear.
+const LONG: usize = 64;
+
 /// `len` tokens from `new` on that equal those from `old` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Match {
@@ -84,20 +88,21 @@ impl Sides<'_> {
 
     pub(super) fn is_passage(self, found: Match, threshold: Threshold) -> bool {
         let (mut words, mut weight, mut whole_from) = (0, 0, None);
-        (0..found.len).any(|nth| {
-            if self.break_at(found, nth) >= Break::Line {
-                whole_from.get_or_insert(weight);
-            }
-            let token = &self.new[found.new + nth];
-            if !(threshold.joins && token.is_joined) {
-                words += usize::from(token.is_word());
-                weight += usize::from(token.weight);
-            }
-            words >= threshold.words
-                || weight >= threshold.weight
-                || self.break_at(found, nth + 1) >= Break::Line
-                    && whole_from.is_some_and(|from| weight - from >= threshold.whole_weight)
-        })
+        found.len >= LONG
+            || (0..found.len).any(|nth| {
+                if self.break_at(found, nth) >= Break::Line {
+                    whole_from.get_or_insert(weight);
+                }
+                let token = &self.new[found.new + nth];
+                if !(threshold.joins && token.is_joined) {
+                    words += usize::from(token.is_word());
+                    weight += usize::from(token.weight);
+                }
+                words >= threshold.words
+                    || weight >= threshold.weight
+                    || self.break_at(found, nth + 1) >= Break::Line
+                        && whole_from.is_some_and(|from| weight - from >= threshold.whole_weight)
+            })
     }
 
     /// The passages in the stretch `gap` of new tokens. `places` lists the old tokens where a seed
@@ -114,13 +119,13 @@ impl Sides<'_> {
         while at < gap.end {
             olds.clear();
             seeds(&self.new[at..=gap.end]).for_each(|seed| places(seed, at, last, &mut olds));
-            // Looking back no further than the last passage keeps the cost linear.
-            let reach = last.map_or(gap.start, |last| last.new)..gap.end;
-            let is_free = |new, old| reach.contains(&new) && is_old_free(old);
+            let is_free = |new, old| gap.contains(&new) && is_old_free(old);
             let known = found.len();
             for &old in &olds {
                 let ahead = self.ahead(at, old, is_free);
-                let mut whole = self.behind(at, old, is_free);
+                let overlap = LONG + ahead.len;
+                let reach = last.map_or(0, |last| (last.new + last.len).saturating_sub(overlap));
+                let mut whole = self.behind(at, old, |new, old| new >= reach && is_free(new, old));
                 whole.len += ahead.len;
                 if ahead.len > 0 && self.is_passage(whole, threshold) {
                     found.push(whole);

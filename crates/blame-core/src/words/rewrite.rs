@@ -14,6 +14,10 @@ use crate::diff::{Algorithm, Differ};
 /// So many words in a row tell of a common source, even if each is common.
 const TELLING_RUN: usize = 3;
 
+/// A diff takes at most so many tokens of each side at a time, since its cost grows faster than
+/// they do. Text that has shifted further with no passage intact is new.
+const WINDOW: usize = 1024;
+
 /// A common word between two changes of more tokens than this is part of one larger change.
 const SMALL_CHANGE: usize = 2;
 
@@ -82,13 +86,39 @@ impl Alignment {
     fn pair_by_diff(
         &mut self,
         sides: Sides<'_>,
+        mut new: Range<usize>,
+        mut old: Range<usize>,
+        differ: &mut Differ,
+    ) {
+        if new.len().max(old.len()) > WINDOW {
+            let end = sides.behind(new.end, old.end, |x, y| new.contains(&x) && old.contains(&y));
+            self.pair(end, Link::Likely);
+            (new.end, old.end) = (end.new, end.old);
+        }
+        while !new.is_empty() && !old.is_empty() {
+            let [news, olds] = [&new, &old].map(|it| it.start..it.end.min(it.start + WINDOW));
+            let is_last = (news.end, olds.end) == (new.end, old.end);
+            let last = self.pair_window(sides, news, olds, differ);
+            if is_last {
+                return;
+            }
+            // Go on from the last pair, or from halfway on a long side if that is too little.
+            let is_stuck = (last.new - new.start).max(last.old - old.start) < WINDOW / 2;
+            for (side, paired) in [(&mut new, last.new), (&mut old, last.old)] {
+                side.start =
+                    if is_stuck && side.len() > WINDOW { side.start + WINDOW / 2 } else { paired };
+            }
+        }
+    }
+
+    /// Returns an empty match after the last pair.
+    fn pair_window(
+        &mut self,
+        sides: Sides<'_>,
         new: Range<usize>,
         old: Range<usize>,
         differ: &mut Differ,
-    ) {
-        if old.is_empty() {
-            return;
-        }
+    ) -> Match {
         // A token that the shorter side lacks can pair with none, so one number serves for all.
         let both = [&sides.old[old.clone()], &sides.new[new.clone()]];
         let shorter = both[usize::from(new.len() < old.len())];
@@ -99,17 +129,20 @@ impl Alignment {
         let changes =
             hunks.iter().map(|hunk| (hunk.old.len(), hunk.new.len(), hunk.new.start as usize));
         let (mut kept, mut last_change) = (Match { new: new.start, old: old.start, len: 0 }, 0);
+        let mut last = kept;
         for (removed, added, start) in changes.chain([(0, 0, new.len())]) {
             kept.len = new.start + start - kept.new;
             let change = removed.max(added);
             let is_chance = change.min(last_change) > kept.len.max(SMALL_CHANGE)
                 && !is_telling(&sides.new[kept.new..kept.new + kept.len]);
-            if !is_chance {
+            if kept.len > 0 && !is_chance {
                 self.pair(kept, Link::Likely);
+                last = kept.part(kept.len..kept.len);
             }
             (kept.new, kept.old) = (kept.new + kept.len + added, kept.old + kept.len + removed);
             last_change = change;
         }
+        last
     }
 }
 

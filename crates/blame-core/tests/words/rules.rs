@@ -159,6 +159,16 @@ fn what_another_branch_deleted_does_not_come_back() {
 }
 
 #[test]
+fn a_long_table_keeps_its_cells_when_every_other_one_changes() {
+    let table = |mark: &str, by: [&str; 2]| -> String {
+        (0..1500).map(|row| format!("{}key{row} {}{mark}{row} ", by[0], by[1])).collect()
+    };
+    check(&[&table("old", ["", ""]), &table("new", ["⟨0⟩", "⟨1⟩"])]);
+    let line: String = (0..500).map(|cell| format!("cell{cell},")).collect();
+    check(&[&format!("a {line} b"), "lol", &format!("⟨2⟩c ⟨0⟩{line} ⟨2⟩d")]);
+}
+
+#[test]
 fn runs_cover_any_bytes() {
     let mut rng = fastrand::Rng::with_seed(1);
     let parts: [&[u8]; 12] = [

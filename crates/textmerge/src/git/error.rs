@@ -198,6 +198,14 @@ pub enum Error {
         path: Vec<u8>,
     },
 
+    /// An option of blame has no meaning for words.
+    #[error("{option} works on lines, and cannot be used with words")]
+    #[non_exhaustive]
+    NotForWords {
+        /// The option, as the command spells it.
+        option: &'static str,
+    },
+
     /// A file or directory could not be read.
     #[error("cannot read '{}'", path.display())]
     Io {

@@ -27,6 +27,7 @@ pub use blame::log::LineChange;
 pub use blame::output::{BlameFormat, BlameStyle, BlameWriter};
 pub use blame::ownership::{OwnershipCounter, SurvivalOptions};
 pub use blame::review::{CorrectedCommit, DiffBlame, Reviewer};
+pub use blame::words::{LiveWords, WordBlame, WordRun};
 pub use blame::{
     BlameHunk, BlameOptions, BlameStart, BlameWork, Checkpoint, CheckpointUse, Distrust, FileBlame,
     IndexSummary, Indexer, PreparedBlame, TreeBlame, TreeItem, Uncommitted,

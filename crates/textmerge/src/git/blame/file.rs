@@ -8,6 +8,8 @@ use blame_core::BlameError;
 use super::context::{Context, content};
 use super::history::{GitHistory, Known, count_lines, walk_error};
 use super::index::IndexedHistory;
+use super::languages::Languages;
+use super::record::{FileBlame, fingerprint, row_fingerprint};
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
 use crate::diff::MAX_TEXT_LEN;
@@ -154,7 +156,7 @@ pub struct PreparedBlame<'r> {
     parents: Vec<ObjectId>,
     pub(in crate::git) path: Arc<[u8]>,
     version: Version,
-    text: Bytes,
+    pub(super) text: Bytes,
     /// The file that uncommitted text was read from, if not the one in the work tree.
     pub(in crate::git) source: Option<Vec<u8>>,
     work: Mutex<BlameWork>,
@@ -285,6 +287,17 @@ impl PreparedBlame<'_> {
 }
 
 impl PreparedBlame<'_> {
+    /// The file as a row of `blame-tree`, with these `hunks`.
+    pub(super) fn row(&self, hunks: Vec<BlameHunk>) -> Result<FileBlame, Error> {
+        let Self { repository, options, commit: rev, path, .. } = self;
+        let attributes =
+            (&Languages::new(repository, options), &Textconv::new(repository, options));
+        let options =
+            row_fingerprint(&fingerprint(repository, options, *rev)?, attributes, path, &hunks)?;
+        let (blob, lines) = (self.version.id, self.line_count());
+        Ok(FileBlame { rev: *rev, path: path.clone(), blob, lines, hunks, options })
+    }
+
     /// Calls `work` with the history behind this file, and with the file as that names it. It is
     /// called again if the index or the commit-graph turns out to be damaged.
     pub(super) fn with_history<T>(

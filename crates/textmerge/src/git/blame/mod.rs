@@ -15,12 +15,14 @@ mod options;
 pub(super) mod output;
 pub(super) mod ownership;
 mod range;
+mod record;
 pub(super) mod review;
 mod scope;
 mod settings;
 mod sources;
 mod texts;
 mod tree;
+pub(super) mod words;
 
 use std::sync::Arc;
 
@@ -28,7 +30,8 @@ pub use file::{BlameWork, PreparedBlame};
 pub use index::{IndexSummary, Indexer};
 pub(super) use memo::Memo;
 pub use options::{BlameOptions, BlameStart, Uncommitted};
-pub use tree::{Checkpoint, CheckpointUse, Distrust, FileBlame, TreeBlame, TreeItem};
+pub use record::FileBlame;
+pub use tree::{Checkpoint, CheckpointUse, Distrust, TreeBlame, TreeItem};
 
 use super::ObjectId;
 use super::store::{CommitIndex, Entry, Mode};

@@ -17,7 +17,7 @@ use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, Repository};
 use crate::io::rows::whole_number;
 
 /// The version of the rows that are written.
-pub(super) const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 /// The blame of one file of a tree. It serializes as a row of `blame-tree --format jsonl`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,7 +124,7 @@ fn digest(facts: &[String]) -> Result<Arc<str>, Error> {
 }
 
 /// Writes a path as text, and if that loses bytes, in hexadecimal too.
-pub(in crate::git::blame) fn serialize_path<S: SerializeStruct>(
+pub(super) fn serialize_path<S: SerializeStruct>(
     row: &mut S,
     [name, hex_name]: [&'static str; 2],
     path: &[u8],

@@ -1,5 +1,6 @@
 //! The options that decide how a blame is shown.
 
+use std::env;
 use std::io::{self, IsTerminal};
 
 use textmerge::git::{BlameFormat, BlameStyle, Config};
@@ -21,6 +22,15 @@ pub(super) struct Display {
     /// For programs: hunks without their text, as they are found
     #[arg(long)]
     incremental: bool,
+
+    /// For programs: one JSON object, with the hunks or the words, and their commits
+    #[arg(long, conflicts_with_all = GIT_FORMATS)]
+    json: bool,
+
+    /// Show who wrote each word, through edits, re-wraps, moves and reverts
+    #[arg(long, value_name = "FORM", require_equals = true, conflicts_with_all = GIT_FORMATS)]
+    #[arg(value_enum, num_args = 0..=1, default_missing_value = "auto")]
+    pub(super) words: Option<WordForm>,
 
     /// Separate the fields by tabs, as git annotate does
     #[arg(short = 'c')]
@@ -101,9 +111,46 @@ pub(super) struct Display {
     no_progress: bool,
 }
 
+/// The options that ask for output of git's, which has no place for words and is not JSON.
+const GIT_FORMATS: [&str; 7] = [
+    "porcelain",
+    "line_porcelain",
+    "incremental",
+    "annotate",
+    "color_lines",
+    "color_by_age",
+    "show_stats",
+];
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(super) enum WordForm {
+    /// Colour on a terminal, unless color.ui or NO_COLOR says otherwise
+    Auto,
+    /// Each author's words in a colour
+    Color,
+    /// A tag at each change of author
+    Plain,
+}
+
+impl WordForm {
+    fn has_color(self, config: &Config) -> Result<bool, Failure> {
+        let setting = config.string("color.ui").map(|value| value.to_ascii_lowercase());
+        let is_wanted = io::stdout().is_terminal()
+            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && env::var_os("TERM").is_none_or(|name| name != "dumb");
+        Ok(match (self, setting.as_deref()) {
+            (Self::Color, _) | (Self::Auto, Some("always")) => true,
+            (Self::Plain, _) | (Self::Auto, Some("never")) => false,
+            (Self::Auto, None | Some("auto")) => is_wanted,
+            (Self::Auto, Some(_)) => is_wanted && config.boolean("color.ui")? != Some(false),
+        })
+    }
+}
+
 impl Display {
     pub(super) fn format(&self) -> BlameFormat {
         match self {
+            Self { json: true, .. } => BlameFormat::Json,
             Self { incremental: true, .. } => BlameFormat::Incremental,
             Self { line_porcelain: true, .. } => BlameFormat::LinePorcelain,
             Self { porcelain: true, .. } => BlameFormat::Porcelain,
@@ -132,6 +179,9 @@ impl Display {
             .show_score(self.score_debug);
         if self.show_email || self.no_show_email {
             style = style.show_email(self.show_email);
+        }
+        if let Some(form) = self.words {
+            style = style.color_words(form.has_color(config)?);
         }
         if self.blank_boundary {
             style = style.blank_boundary(true);

@@ -22,7 +22,7 @@ use textmerge::git::{
 
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
-use crate::pager;
+use crate::{messages, pager};
 use display::Display;
 pub(crate) use options::{Options, backward};
 use progress::Progress;
@@ -38,6 +38,7 @@ Examples:
   textmerge blame README.md                      With the changes in the work tree
   textmerge blame -L :parse v1.0 -- src/read.c   One function, as of a tag
   textmerge blame --ignore-format app.py         See through formatters
+  textmerge blame --words notes.md               Who wrote each word
   textmerge blame --incremental --contents - f   An editor's buffer, streamed
 
 Long options may be cut short, and --no-OPTION undoes one.";
@@ -85,6 +86,19 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     if args.display.format() == BlameFormat::Incremental {
         stream(&blame, lines, &style)?;
         return Ok(ExitCode::SUCCESS);
+    }
+
+    if args.display.words.is_some() {
+        if !blame.has_words() {
+            messages::say("note: the file is not UTF-8 text, so it is blamed by lines");
+        }
+        if blame.has_words() || args.display.format() == BlameFormat::Json {
+            let words = blame.words(lines)?;
+            pager::paged("blame", globals, repository.config(), |out| {
+                Ok(blame.writer(&style)?.write_words(&words, out)?)
+            })?;
+            return Ok(ExitCode::SUCCESS);
+        }
     }
 
     let hunks =

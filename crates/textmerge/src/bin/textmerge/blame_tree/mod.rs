@@ -13,7 +13,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use textmerge::git::{ObjectId, Repository, TreeBlame};
+use textmerge::git::{ObjectId, Repository, TreeBlame, TreeItem};
+use textmerge::report::Unit;
 
 use self::target::Target;
 use crate::blame;
@@ -50,6 +51,10 @@ pub(crate) struct Args {
     /// Start from an earlier result in jsonl, and walk only what it does not settle
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+
+    /// Count words, each by who wrote it through edits, re-wraps, moves and reverts
+    #[arg(long, conflicts_with_all = ["checkpoint", "authors"])]
+    words: bool,
 
     /// Work on N threads [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
@@ -117,19 +122,26 @@ fn write(
     notes: Vec<String>,
     out: &mut dyn Write,
 ) -> Result<Vec<String>, Failure> {
-    let mut counter = args.people.counter(repository)?;
+    let mut counter =
+        args.people.counter(repository)?.unit(if args.words { Unit::Words } else { Unit::Lines });
     if args.report.needs_activity(args.format) || args.people.active_since.is_some() {
         counter.find_active(commit, args.people.active_since)?;
     }
     let mut row = Vec::new();
-    let skipped = items::each_file(tree, !args.no_progress, |file| {
+    let skipped = items::each_file(tree, args.words, !args.no_progress, |item| {
         row.clear();
-        match args.format {
-            Format::Jsonl if args.people.authors => {
+        match (args.format, item) {
+            (Format::Jsonl, TreeItem::Text(file)) if args.people.authors => {
                 serde_json::to_writer(&mut row, &counter.row(&file)?)?;
             }
-            Format::Jsonl => serde_json::to_writer(&mut row, &file)?,
-            _ => return Ok(counter.add(&file)?),
+            (Format::Jsonl, TreeItem::Text(file)) => serde_json::to_writer(&mut row, &file)?,
+            (Format::Jsonl, TreeItem::Words(file)) => serde_json::to_writer(&mut row, &file)?,
+            (_, TreeItem::Text(file)) => return Ok(counter.add(&file)?),
+            (_, TreeItem::Words(file)) => {
+                let runs = file.runs.iter().map(|run| (run.commit, run.words));
+                return Ok(counter.add_runs(&file.path, runs)?);
+            }
+            _ => return Ok(()),
         }
         row.push(b'\n');
         Ok(out.write_all(&row)?)

@@ -27,10 +27,12 @@ const EXACT: &[&str] = &[
     "follow",
     "ignore-format",
     "indent-heuristic",
+    "json",
     "relative-date",
     "reverse",
     "since",
     "textconv",
+    "words",
 ];
 
 /// `args`, program name first, with those of a blame subcommand rewritten.

@@ -4,7 +4,7 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use super::LineChange;
-use crate::git::blame::tree::serialize_path;
+use crate::git::blame::record::serialize_path;
 
 const VERSION: u32 = 1;
 

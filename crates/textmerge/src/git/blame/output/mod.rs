@@ -1,10 +1,12 @@
-//! Writes a blame in git's formats, byte for byte.
+//! Writes a blame in git's formats, byte for byte, and in our own.
 
 mod abbrev;
 mod color;
 mod columns;
+mod json;
 mod porcelain;
 mod style;
+mod words;
 
 use std::collections::hash_map::Entry;
 use std::fmt;
@@ -15,7 +17,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diff::Lines;
 use crate::git::repo::details::Byline;
-use crate::git::{BlameHunk, CommitReader, Error, ObjectId, PreparedBlame};
+use crate::git::{BlameHunk, CommitReader, Error, ObjectId, PreparedBlame, WordBlame};
 pub use style::{BlameFormat, BlameStyle};
 
 /// Writes the hunks of one file's blame. Make one with [`PreparedBlame::writer`].
@@ -65,8 +67,12 @@ impl<'a> BlameWriter<'a> {
     ///
     /// If a commit cannot be read, a hunk lies outside the text, or `out` fails.
     pub fn write(&mut self, hunks: &[BlameHunk], out: &mut dyn Write) -> Result<(), Error> {
-        for hunk in hunks {
-            self.load(hunk.commit)?;
+        let commits = hunks.iter().map(|hunk| hunk.commit);
+        if self.style.format == BlameFormat::Json {
+            return json::write(self.blame, &self.blame.row(hunks.to_vec())?, commits, out);
+        }
+        for commit in commits {
+            self.load(commit)?;
         }
         let mut out = Output { buffer: Vec::new(), sink: out };
         let written = match self.style.format {
@@ -74,11 +80,34 @@ impl<'a> BlameWriter<'a> {
             BlameFormat::Porcelain | BlameFormat::LinePorcelain => {
                 self.porcelain(hunks, &self.lines(hunks)?, &mut out)
             }
-            BlameFormat::Human | BlameFormat::Annotate => {
-                self.columns(hunks)?.write(hunks, &self.lines(hunks)?, &mut out)
-            }
+            _ => self.columns(hunks)?.write(hunks, &self.lines(hunks)?, &mut out),
         };
         written.and_then(|()| out.finish()).map_err(|e| Error::other("cannot write the blame", e))
+    }
+
+    /// Writes the words of this blame: as JSON in [`BlameFormat::Json`], and else for people.
+    ///
+    /// # Errors
+    ///
+    /// If a commit cannot be read, the runs are not those of this text, or `out` fails.
+    pub fn write_words(&mut self, words: &WordBlame, out: &mut dyn Write) -> Result<(), Error> {
+        let (runs, text) = (&words.runs, self.blame.text());
+        let commits = runs.iter().map(|run| run.commit);
+        if self.style.format == BlameFormat::Json {
+            return json::write(self.blame, words, commits, out);
+        }
+        if !runs
+            .iter()
+            .flat_map(|run| [run.bytes.start, run.bytes.end])
+            .chain([text.len()])
+            .is_sorted()
+        {
+            return Err(Error::LineRange { message: "the runs do not fit the text".into() });
+        }
+        let legend = words::Legend::new(runs, &json::details(self.blame, commits)?, self.style);
+        let mut out = Output { buffer: Vec::new(), sink: out };
+        let written = legend.write(text, runs, &mut out).and_then(|()| out.finish());
+        written.map_err(|e| Error::other("cannot write the blame", e))
     }
 
     fn lines(&self, hunks: &[BlameHunk]) -> Result<Lines<'a>, Error> {

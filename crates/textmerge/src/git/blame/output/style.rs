@@ -4,7 +4,7 @@ use std::env;
 
 use crate::git::{Config, DateFormat, Error};
 
-/// One of git's output formats.
+/// An output format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BlameFormat {
@@ -19,6 +19,8 @@ pub enum BlameFormat {
     LinePorcelain,
     /// Hunks without their text, in the order found: `--incremental`.
     Incremental,
+    /// One object, with the hunks and their commits: `--json`. Git has no such format.
+    Json,
 }
 
 /// How a [`BlameWriter`](super::BlameWriter) writes. The default is git's with no settings.
@@ -40,6 +42,7 @@ pub struct BlameStyle {
     pub(super) mark_unblamable: bool,
     pub(super) color_lines: bool,
     pub(super) color_by_age: bool,
+    pub(super) color_words: bool,
     pub(super) quote_path: bool,
 }
 
@@ -61,6 +64,7 @@ impl Default for BlameStyle {
             mark_unblamable: false,
             color_lines: false,
             color_by_age: false,
+            color_words: false,
             quote_path: true,
         }
     }
@@ -100,6 +104,12 @@ impl BlameStyle {
     /// Chooses the format.
     pub fn format(mut self, format: BlameFormat) -> Self {
         self.format = format;
+        self
+    }
+
+    /// Gives each author's words a colour, in place of tags: `--words=color`.
+    pub fn color_words(mut self, yes: bool) -> Self {
+        self.color_words = yes;
         self
     }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::record::row_fingerprint;
-use super::{FileBlame, TreeBlame};
+use super::TreeBlame;
 use crate::git::blame::languages::Languages;
+use crate::git::blame::record::{FileBlame, row_fingerprint};
 use crate::git::blame::scope::Scope;
 use crate::git::repo::content::Textconv;
 use crate::git::store::{Entry, Reader};

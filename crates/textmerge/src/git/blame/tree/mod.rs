@@ -2,7 +2,6 @@
 
 mod checkpoint;
 mod exclude;
-mod record;
 mod select;
 mod worker;
 
@@ -15,16 +14,17 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 pub use checkpoint::{Checkpoint, CheckpointUse, Distrust};
-pub use record::FileBlame;
-pub(super) use record::serialize_path;
 
 use self::checkpoint::Rows;
 use self::worker::Job;
 use super::BlameOptions;
 use super::context::Context;
+use super::record::{self, FileBlame};
 use super::scope::Scope;
+use super::words::{self, WordBlame};
 use crate::git::store::{Entry, Reader};
 use crate::git::{Error, ObjectId, Repository};
+use crate::report::Unit;
 
 impl Repository {
     /// Lists the files of `commit`, ready to be blamed all at once.
@@ -77,6 +77,8 @@ impl Repository {
 pub enum TreeItem {
     /// A text file or a symbolic link, and its blame.
     Text(FileBlame),
+    /// The same from [`TreeBlame::stream_words`].
+    Words(WordBlame),
     /// The path of a file that was skipped: it has a zero byte among its first 8,000, or is too
     /// large to diff.
     Binary(Arc<[u8]>),
@@ -141,15 +143,37 @@ impl TreeBlame<'_> {
     ///
     /// [`Error::InFile`] for the first file that needs an object which is missing or damaged.
     pub fn stream(&self, mut sink: impl FnMut(TreeItem) -> ControlFlow<()>) -> Result<(), Error> {
+        self.stream_in(Unit::Lines, &mut sink)
+    }
+
+    /// As [`stream`](Self::stream), with [`TreeItem::Words`] for each text file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`stream`](Self::stream), and [`Error::NotForWords`].
+    pub fn stream_words(
+        &self,
+        mut sink: impl FnMut(TreeItem) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        words::check_options(&self.options)?;
+        self.stream_in(Unit::Words, &mut sink)
+    }
+
+    fn stream_in(
+        &self,
+        unit: Unit,
+        sink: &mut dyn FnMut(TreeItem) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
         let mut sent = 0;
         self.repository
-            .read_history(&self.options, |reader| self.stream_on(reader, &mut sent, &mut sink))
+            .read_history(&self.options, |reader| self.stream_on(reader, unit, &mut sent, sink))
     }
 
     /// Blames the files after the first `sent`, and counts on. It counts all once `sink` breaks.
     fn stream_on(
         &self,
         mut reader: Reader<'_>,
+        unit: Unit,
         sent: &mut usize,
         sink: &mut dyn FnMut(TreeItem) -> ControlFlow<()>,
     ) -> Result<(), Error> {
@@ -166,7 +190,7 @@ impl TreeBlame<'_> {
                 let work = move || {
                     let mut worker = job.worker(store.reader_of(commits));
                     while let Some(&number) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
-                        if sender.send((number, worker.blame(&self.files[number]))).is_err() {
+                        if sender.send((number, worker.blame(&self.files[number], unit))).is_err() {
                             // The caller has left.
                             break;
                         }

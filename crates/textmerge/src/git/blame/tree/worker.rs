@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use blame_core::{Earlier, History, HunkOf, SharedWalk};
 
-use super::record::row_fingerprint;
-use super::{FileBlame, TreeBlame, TreeItem};
+use super::{TreeBlame, TreeItem};
+use crate::diff::Lines;
 use crate::git::Error;
 use crate::git::blame::context::Context;
 use crate::git::blame::history::{GitHistory, Known, file_at, walk_error};
 use crate::git::blame::index::IndexedHistory;
+use crate::git::blame::record::{FileBlame, row_fingerprint};
+use crate::git::blame::words::{LiveWords, WordBlame, has_words};
 use crate::git::blame::{BlameHunk, File};
-use crate::git::store::{CommitIndex, Entry, Reader, is_binary};
+use crate::git::store::{Bytes, CommitIndex, Entry, Reader, is_binary};
+use crate::report::Unit;
 
 /// What the threads share.
 pub(super) struct Job<'a> {
@@ -48,11 +51,15 @@ pub(super) struct Worker<'j, 'a> {
 }
 
 impl<'a> Worker<'_, 'a> {
-    pub(super) fn blame(&mut self, (path, entry): &(Arc<[u8]>, Entry)) -> Result<TreeItem, Error> {
+    pub(super) fn blame(
+        &mut self,
+        (path, entry): &(Arc<[u8]>, Entry),
+        unit: Unit,
+    ) -> Result<TreeItem, Error> {
         let Some(file) = file_at(self.job.commit, path, *entry) else {
             return Ok(TreeItem::Submodule(path.clone()));
         };
-        self.blame_file(&file)
+        if unit == Unit::Words { self.blame_words(&file) } else { self.blame_file(&file) }
             .map_err(|error| Error::InFile { path: path.to_vec(), source: Box::new(error) })
     }
 
@@ -68,8 +75,13 @@ impl<'a> Worker<'_, 'a> {
         if let Some(row) = row.filter(|row| is_plain && row.blob == file.version.id) {
             return Ok(Some(Known::Lines(row.lines)));
         }
+        Ok(self.text(file)?.map(Known::Text))
+    }
+
+    /// `None` if the file is not text.
+    fn text(&mut self, file: &File) -> Result<Option<Bytes>, Error> {
         match self.history.get_mut().content(file) {
-            Ok(text) => Ok((!is_binary(&text)).then_some(Known::Text(text))),
+            Ok(text) => Ok((!is_binary(&text)).then_some(text)),
             Err(Error::ObjectTooLarge { .. }) => Ok(None),
             Err(error) => Err(error),
         }
@@ -77,6 +89,22 @@ impl<'a> Worker<'_, 'a> {
 
     fn blame_file(&mut self, file: &File) -> Result<TreeItem, Error> {
         let Some(known) = self.read(file)? else { return Ok(TreeItem::Binary(file.path.clone())) };
+        self.blame_lines(file, known).map(TreeItem::Text)
+    }
+
+    fn blame_words(&mut self, file: &File) -> Result<TreeItem, Error> {
+        let Some(text) = self.text(file)? else { return Ok(TreeItem::Binary(file.path.clone())) };
+        if !has_words(&text) {
+            let row = self.blame_lines(file, Known::Text(text.clone()))?;
+            return Ok(TreeItem::Words(WordBlame::by_lines(row, &text)));
+        }
+        let words = LiveWords::trace(&mut self.history, self.job.walk.as_ref(), file, &text)?;
+        let row = self.row(file, Lines::new(&text).len(), Vec::new())?;
+        let whole = 0..text.len();
+        Ok(TreeItem::Words(WordBlame::new(row, words.runs_within(&text, &[whole]))))
+    }
+
+    fn blame_lines(&mut self, file: &File, known: Known) -> Result<FileBlame, Error> {
         self.history.get_mut().begin(file, known);
         let lines = self.history.line_count(file)?;
         let hunks = self.hunks(file, lines)?.into_iter().map(|hunk| {
@@ -86,8 +114,12 @@ impl<'a> Worker<'_, 'a> {
             Ok(hunk)
         });
         let hunks = hunks.collect::<Result<Vec<BlameHunk>, Error>>()?;
+        self.row(file, lines, hunks)
+    }
+
+    fn row(&self, file: &File, lines: u32, hunks: Vec<BlameHunk>) -> Result<FileBlame, Error> {
         let Job { tree, context, .. } = self.job;
-        Ok(TreeItem::Text(FileBlame {
+        Ok(FileBlame {
             rev: tree.commit,
             path: file.path.clone(),
             blob: file.version.id,
@@ -99,7 +131,7 @@ impl<'a> Worker<'_, 'a> {
                 &hunks,
             )?,
             hunks,
-        }))
+        })
     }
 
     fn hunks(&mut self, file: &File, lines: u32) -> Result<Vec<HunkOf<GitHistory<'a>>>, Error> {

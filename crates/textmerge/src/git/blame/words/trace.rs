@@ -1,0 +1,110 @@
+//! Following the words of one file through its versions.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use blame_core::words::{self, Blame, Origin, Run, Syntax};
+use blame_core::{Hunk, LineNumber, SharedWalk};
+
+use super::record::WordRun;
+use crate::diff::MAX_TEXT_LEN;
+use crate::git::blame::history::walk_error;
+use crate::git::blame::index::IndexedHistory;
+use crate::git::blame::{BlameOptions, File};
+use crate::git::store::{Bytes, is_binary};
+use crate::git::{Error, ObjectId};
+
+pub(in crate::git::blame) fn check_options(options: &BlameOptions) -> Result<(), Error> {
+    match options {
+        BlameOptions { copies: Some(_), .. } => Err(Error::NotForWords { option: "-C" }),
+        _ if options.is_reverse() => Err(Error::NotForWords { option: "--reverse" }),
+        _ => Ok(()),
+    }
+}
+
+pub(in crate::git::blame) fn has_words(text: &[u8]) -> bool {
+    !is_binary(text) && str::from_utf8(text).is_ok()
+}
+
+/// The authorship of a file, ready for edits of it, from
+/// [`PreparedBlame::live_words`](crate::git::PreparedBlame::live_words).
+#[derive(Clone, Debug)]
+pub struct LiveWords {
+    /// Each origin is a run with no bytes.
+    blame: Blame<WordRun>,
+    uncommitted: WordRun,
+    syntax: Syntax,
+}
+
+/// A blob as the core takes a text.
+struct Text(Bytes);
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl LiveWords {
+    /// `text` is that of `file`, which may be in no blob.
+    pub(in crate::git::blame) fn trace<'a>(
+        history: &mut IndexedHistory<'a>,
+        shared: Option<&SharedWalk<IndexedHistory<'a>>>,
+        file: &File,
+        text: &Bytes,
+    ) -> Result<Self, Error> {
+        let (syntax, context) = (Syntax::of(&file.path, text), history.get_mut().context);
+        let read = |history: &mut IndexedHistory<'a>, version: &File| match version == file {
+            true => Ok(Text(text.clone())),
+            false => history.get_mut().content(version).map(Text),
+        };
+        let blame = match shared {
+            Some(shared) => shared.words(history, file, syntax, read),
+            None => words::blame(history, file, &context.options.for_walk(), syntax, read),
+        };
+        let reader = &mut history.get_mut().reader;
+        let blame =
+            blame.map_err(walk_error)?.try_map(|Origin { commit, path, boundary, .. }| {
+                let line = LineNumber::from_index(0);
+                let hunk = context.publish(reader, Hunk::new(line, 0, commit, path, line))?;
+                Ok::<_, Error>(WordRun { is_outside: boundary, ..WordRun::of(hunk) })
+            })?;
+        let uncommitted = WordRun::new(ObjectId(reader.hash_kind().null()), Arc::clone(&file.path));
+        Ok(Self { blame, uncommitted, syntax })
+    }
+
+    /// The runs of `text`, as an uncommitted change on top of the file. It costs a comparison of the
+    /// two texts, and reads nothing from the repository.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ObjectTooLarge`] if `text` is longer than 1,023 MiB.
+    pub fn runs(&self, text: &str) -> Result<Vec<WordRun>, Error> {
+        if text.len() > MAX_TEXT_LEN {
+            let id = self.uncommitted.commit;
+            return Err(Error::ObjectTooLarge { id, size: text.len() as u64 });
+        }
+        let runs = self.blame.runs_of_edit(text.as_bytes()).into_iter();
+        let run = |Run { bytes, origin, .. }: Run<Option<&WordRun>>| {
+            origin.unwrap_or(&self.uncommitted).at(bytes, text.as_bytes(), self.syntax)
+        };
+        Ok(runs.map(run).collect())
+    }
+
+    /// The runs of the file's own `text`, cut to the sorted, disjoint ranges `wanted`.
+    pub(in crate::git::blame) fn runs_within(
+        &self,
+        text: &[u8],
+        wanted: &[Range<usize>],
+    ) -> Vec<WordRun> {
+        let (runs, mut cut) = (self.blame.runs(), Vec::new());
+        for wanted in wanted.iter().filter(|wanted| !wanted.is_empty()) {
+            let from = &runs[runs.partition_point(|run| run.bytes.end <= wanted.start)..];
+            cut.extend(from.iter().take_while(|run| run.bytes.start < wanted.end).map(|run| {
+                let bytes = run.bytes.start.max(wanted.start)..run.bytes.end.min(wanted.end);
+                run.origin.at(bytes, text, self.syntax)
+            }));
+        }
+        cut
+    }
+}
