@@ -28,6 +28,8 @@ const KINDS: &[(&str, Benchmark)] = &[
     ("hints", blame::editing::hints::run),
     ("history", blame::editing::history::run),
     ("blame-diff", blame::editing::review::run),
+    ("words", blame::words::beside_wikiwho),
+    ("words-cost", blame::words::beside_lines),
     ("merge-base", merge_base::run),
     ("merge-file", merge_file::run),
     ("merge-limits", merge_file::limits),

@@ -6,6 +6,7 @@ pub(super) mod ignoring;
 pub(super) mod index;
 pub(super) mod scale;
 pub(super) mod tree;
+pub(super) mod words;
 
 use std::fs;
 use std::process::Command;
