@@ -12,8 +12,8 @@ pub(super) const SEED: usize = 4;
 /// How many places are tried for one seed. It bounds the cost in text that repeats itself.
 pub(super) const MAX_PLACES: usize = 8;
 
-/// So many tokens are a passage whatever they are, and a search looks back over at most so many of
-/// the last passage, and as many as it gains. Both keep its cost linear.
+/// So many tokens are a passage whatever they are, and a search looks back over at most so many for
+/// each that it has reached. Both keep its cost linear.
 const LONG: usize = 64;
 
 /// `len` tokens from `new` on that equal those from `old` on.
@@ -116,6 +116,7 @@ impl Sides<'_> {
         found: &mut Vec<Match>,
     ) {
         let (mut at, mut last, mut olds) = (gap.start, None::<Match>, Vec::new());
+        let mut looked_back = 0;
         while at < gap.end {
             olds.clear();
             seeds(&self.new[at..=gap.end]).for_each(|seed| places(seed, at, last, &mut olds));
@@ -123,9 +124,10 @@ impl Sides<'_> {
             let known = found.len();
             for &old in &olds {
                 let ahead = self.ahead(at, old, is_free);
-                let overlap = LONG + ahead.len;
-                let reach = last.map_or(0, |last| (last.new + last.len).saturating_sub(overlap));
-                let mut whole = self.behind(at, old, |new, old| new >= reach && is_free(new, old));
+                let credit = (LONG * (at - gap.start + 1)).saturating_sub(looked_back);
+                let mut whole =
+                    self.behind(at, old, |new, old| at - new <= credit && is_free(new, old));
+                looked_back += whole.len;
                 whole.len += ahead.len;
                 if ahead.len > 0 && self.is_passage(whole, threshold) {
                     found.push(whole);
