@@ -342,3 +342,24 @@ fn an_open_repository_sees_an_index_come_and_go() {
     index(&repo, "--drop");
     assert_eq!(blame("f").unwrap(), walked);
 }
+
+/// The sample was written by the first release that had an index, for [`four_versions`].
+#[test]
+fn version_1_of_the_format_opens() {
+    let repo = four_versions();
+    let expected = repo.assert_agrees("blame -p f");
+    for file in
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/index-v1")).unwrap()
+    {
+        let file = file.unwrap();
+        repo.write(
+            PathBuf::from(".git/textmerge").join(file.file_name()),
+            fs::read(file.path()).unwrap(),
+        );
+    }
+    index(&repo, "--verify");
+    for object in ["c0:f", "c2:f", "c1"] {
+        remove_object(&repo, object);
+    }
+    assert_eq!(repo.textmerge(&["blame", "-p", "f"]), expected);
+}

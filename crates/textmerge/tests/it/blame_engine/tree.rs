@@ -54,6 +54,11 @@ fn pathspecs_start_from_the_directory() {
     assert_eq!(paths(&jsonl(&repo, "c1 -- src src/main.rs")), ["src/main.rs", "src/notes.md"]);
     assert_eq!(paths(&jsonl(&repo, "-- *.md link")), ["link", "src/notes.md"]);
     assert_eq!(paths(&jsonl(&repo, "-- src :!*.md")), ["src/main.rs"]);
+    assert_eq!(paths(&jsonl(&repo, "-- :!src :!e*")), ["link"]);
+    assert_eq!(
+        paths(&jsonl(&repo, "-- :(icase)SRC/ l?nk :!src/m :^src/n*")),
+        ["link", "src/main.rs"]
+    );
     let below =
         repo.textmerge(&["-C", "src", "blame-tree", "--format=jsonl", "--", "main.rs", "../empty"]);
     assert_eq!(paths(&below.success()), ["empty", "src/main.rs"]);
