@@ -35,4 +35,4 @@ pub use many::SharedWalk;
 pub use options::{CopyScope, Options};
 pub use single::{blame, blame_lines};
 pub use step::{LineEdit, Pairing, StepError, step};
-pub use walk::Earlier;
+pub use walk::{Earlier, ancestors};

@@ -1,6 +1,7 @@
 //! The backward walk: each commit passes on to its parents the lines that they have, and owns the
 //! rest.
 
+mod ancestors;
 mod copies;
 mod joined;
 mod known;
@@ -12,6 +13,7 @@ mod stored;
 use std::collections::{HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
 
+pub use ancestors::ancestors;
 pub use known::Earlier;
 pub(crate) use known::Recall;
 pub(crate) use run::is_diff;

@@ -46,6 +46,25 @@ fn every_line_has_the_origin_that_following_it_alone_gives() {
 }
 
 #[test]
+fn the_ancestors_of_a_file_hold_every_origin_and_need_no_diff() {
+    for seed in 0..100 {
+        let commits = random(&mut Rng::with_seed(seed), 50);
+        let mut history = Memory::new(&commits);
+        let Some(file) = history.file(49, 0) else { continue };
+        let mut met = Vec::new();
+        let listed =
+            blame_core::ancestors(&mut history, &file, &Options::default(), |_, file, olds| {
+                met.push((file.commit, file.path, olds.first().map(|old| (old.commit, old.path))));
+                ControlFlow::Continue(())
+            });
+        assert_eq!((listed, history.diffs), (Ok(()), 0));
+        for hunk in plain(&commits, 49, 0) {
+            assert!(met.contains(&(hunk.commit, hunk.orig_path, hunk.previous)), "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn threads_that_share_a_walk_get_what_each_file_gets_alone() {
     for seed in 0..60 {
         let commits = random(&mut Rng::with_seed(seed), 200);

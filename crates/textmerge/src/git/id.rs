@@ -28,7 +28,8 @@ impl ObjectId {
     /// The name that is these 20 or 32 bytes.
     #[inline]
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        matches!(bytes.len(), 20 | 32).then(|| Self(gix::ObjectId::from_bytes_or_panic(bytes)))
+        let short = bytes.try_into().map(gix::ObjectId::Sha1);
+        short.or_else(|_| bytes.try_into().map(gix::ObjectId::Sha256)).ok().map(Self)
     }
 
     /// Whether this is the all-zero name, which git gives to work that is not committed yet.

@@ -55,7 +55,11 @@ pub(super) fn content(
     textconv: &Textconv,
     file: &File,
 ) -> Result<Bytes, Error> {
-    let blob = reader.blob(file.version.id)?;
+    convert(textconv, file, reader.blob(file.version.id)?)
+}
+
+/// The [`content`] of `file`, which has this `blob`.
+pub(super) fn convert(textconv: &Textconv, file: &File, blob: Bytes) -> Result<Bytes, Error> {
     if file.version.is_link {
         return Ok(blob);
     }

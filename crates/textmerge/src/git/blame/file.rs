@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use blame_core::BlameError;
 
+use super::ahead::with_read_ahead;
 use super::context::{Context, content};
 use super::history::{GitHistory, Known, count_lines, walk_error};
 use super::index::IndexedHistory;
@@ -65,17 +66,19 @@ impl Repository {
     ) -> Result<Vec<BlameHunk>, Error> {
         let commit = reader.commits().index(id);
         let context = Context::new(self, options, Scope::new(&mut reader, options, id, &[])?);
-        let mut history = GitHistory::new(&context, reader, Some(&self.memo)).indexed();
-        let hunks = blame_core::blame(&mut history, commit, path.into(), &options.for_walk());
-        let hunks = hunks.map_err(|error| match error {
-            BlameError::NoSuchFile => Error::NoSuchPath { path: path.to_vec(), commit: id },
-            other => walk_error(other),
-        })?;
-        let mut published = Vec::with_capacity(hunks.len());
-        for hunk in hunks {
-            published.push(context.publish(&mut history.get_mut().reader, hunk)?);
-        }
-        Ok(published)
+        with_read_ahead(&context, reader, &self.memo, true, |history| {
+            let mut history = history.indexed();
+            let hunks = blame_core::blame(&mut history, commit, path.into(), &options.for_walk());
+            let hunks = hunks.map_err(|error| match error {
+                BlameError::NoSuchFile => Error::NoSuchPath { path: path.to_vec(), commit: id },
+                other => walk_error(other),
+            })?;
+            let mut published = Vec::with_capacity(hunks.len());
+            for hunk in hunks {
+                published.push(context.publish(&mut history.get_mut().reader, hunk)?);
+            }
+            Ok(published)
+        })
     }
 
     /// Reads the file to be blamed, so that its text can be shown and its lines chosen.
@@ -95,8 +98,8 @@ impl Repository {
         let (commit, parents, version, text) = match start.into() {
             BlameStart::Commit(commit) => {
                 let textconv = Textconv::new(self, options);
-                let (version, text) =
-                    store.read(|reader| committed(reader, &textconv, commit, &path))?;
+                let (version, text) = self
+                    .read_history(options, |reader| committed(reader, &textconv, commit, &path))?;
                 (commit, Vec::new(), version, text)
             }
             BlameStart::Uncommitted(file) => {
@@ -137,6 +140,8 @@ fn committed(
     id: ObjectId,
     path: &Arc<[u8]>,
 ) -> Result<(Version, Bytes), Error> {
+    // With an index, this is likely to be the only version that is read.
+    reader.keeps_chains = reader.commits().stored().is_none();
     let commit = reader.commits().index(id);
     let tree = reader.tree_of(commit)?;
     let version = reader.entry(tree, path)?.filter(|_| !path.ends_with(b"/")).and_then(Version::of);
@@ -264,25 +269,28 @@ impl PreparedBlame<'_> {
         let file = File { commit, path: self.path.clone(), version: self.version };
         let scope = Scope::new(&mut reader, &self.options, self.commit, &self.parents)?;
         let context = Context::new(self.repository, &self.options, scope);
-        let mut history = GitHistory::new(&context, reader, Some(&self.repository.memo));
-        let mut publisher = history.reader.sibling();
-        history.begin(&file, Known::Text(self.text.clone()));
-        let mut outcome = Ok(());
-        let sink = |hunk| match context.publish(&mut publisher, hunk) {
-            Ok(hunk) => sink(hunk),
-            Err(error) => {
-                outcome = Err(error);
-                ControlFlow::Break(())
-            }
-        };
-        let mut history = history.indexed();
-        blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), options, sink)
-            .map_err(walk_error)?;
-        let history = history.get_mut();
-        // Like git, count a committed file once for its lines and once for its first diff.
-        history.work.blobs += u64::from(!self.commit.is_null() && history.work.diffs > 0);
-        *self.work.lock().unwrap_or_else(PoisonError::into_inner) = history.work;
-        outcome
+        // A few lines take one way through history, and reading ahead takes them all.
+        let is_most = 2 * lines.iter().map(Range::len).sum::<usize>() >= self.line_count() as usize;
+        with_read_ahead(&context, reader, &self.repository.memo, is_most, |mut history| {
+            let mut publisher = history.reader.sibling();
+            history.begin(&file, Known::Text(self.text.clone()));
+            let mut outcome = Ok(());
+            let sink = |hunk| match context.publish(&mut publisher, hunk) {
+                Ok(hunk) => sink(hunk),
+                Err(error) => {
+                    outcome = Err(error);
+                    ControlFlow::Break(())
+                }
+            };
+            let mut history = history.indexed();
+            blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), options, sink)
+                .map_err(walk_error)?;
+            let history = history.get_mut();
+            // Like git, count a committed file once for its lines and once for its first diff.
+            history.work.blobs += u64::from(!self.commit.is_null() && history.work.diffs > 0);
+            *self.work.lock().unwrap_or_else(PoisonError::into_inner) = history.work;
+            outcome
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Blame of a file or a whole tree: `blame-core` on a git repository.
 
+mod ahead;
 mod context;
 pub(super) mod date;
 mod file;
@@ -20,6 +21,7 @@ pub(super) mod review;
 mod scope;
 mod settings;
 mod sources;
+mod supply;
 mod texts;
 mod tree;
 pub(super) mod words;

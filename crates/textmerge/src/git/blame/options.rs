@@ -33,6 +33,7 @@ pub struct BlameOptions {
     pub(super) ignore_format: bool,
     pub(in crate::git) textconv: bool,
     pub(super) index: bool,
+    pub(super) read_ahead: bool,
     pub(super) grafts: BTreeMap<ObjectId, Vec<ObjectId>>,
 }
 
@@ -52,6 +53,7 @@ impl Default for BlameOptions {
             ignore_format: false,
             textconv: true,
             index: true,
+            read_ahead: true,
             grafts: BTreeMap::new(),
         }
     }
@@ -170,6 +172,13 @@ impl BlameOptions {
     /// default, and changes no answer.
     pub fn use_index(mut self, yes: bool) -> Self {
         self.index = yes;
+        self
+    }
+
+    /// Lets a long blame of one file find and decode its versions on two more threads. It is on by
+    /// default, and changes no answer. Turn it off where other blames keep the cores busy.
+    pub fn read_ahead(mut self, yes: bool) -> Self {
+        self.read_ahead = yes;
         self
     }
 

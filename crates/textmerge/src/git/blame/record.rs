@@ -67,6 +67,7 @@ pub(super) fn fingerprint(
         ignore_format,
         textconv,
         index: _,
+        read_ahead: _,
         grafts,
     } = options;
     let layout_rules = format!("ignore-format {RULES_VERSION}");

@@ -5,8 +5,8 @@ use crate::git::store::parse_grafts;
 use crate::git::{Config, Error};
 
 impl BlameOptions {
-    /// The options that `blame.showRoot`, `blame.ignoreFormat`, `diff.algorithm` and
-    /// `diff.indentHeuristic` ask for.
+    /// The options that `blame.showRoot`, `blame.ignoreFormat`, `diff.algorithm`,
+    /// `diff.indentHeuristic` and `textmerge.readAhead` ask for.
     ///
     /// For `blame.ignoreRevsFile`, see
     /// [`configured_ignore_revs_files`](crate::git::Repository::configured_ignore_revs_files).
@@ -19,6 +19,7 @@ impl BlameOptions {
             .algorithm(config.diff_algorithm()?.unwrap_or_default())
             .indent_heuristic(config.boolean("diff.indentHeuristic")?.unwrap_or(true))
             .ignore_format(config.boolean("blame.ignoreFormat")?.unwrap_or(false))
+            .read_ahead(config.boolean("textmerge.readAhead")?.unwrap_or(true))
             .show_root(config.boolean("blame.showRoot")?.unwrap_or(false)))
     }
 

@@ -7,7 +7,7 @@ use blame_core::Change;
 
 use super::{BlameOptions, File};
 use crate::diff::{Differ, Hunk, Interner, TextOptions, Tokenized};
-use crate::git::store::{Bytes, Cache};
+use crate::git::store::{Bytes, Cache, Reader};
 use crate::git::{Error, ObjectId};
 
 /// A blob, and its path where that decides what its text is.
@@ -27,13 +27,13 @@ pub(super) struct Texts {
 }
 
 impl Texts {
-    pub(super) fn new(options: &BlameOptions) -> Self {
+    pub(super) fn new(options: &BlameOptions, reader: &Reader<'_>) -> Self {
         // Without -C only the tips of the branches in progress are needed again.
         let budget = if options.copies.is_some() { 256 << 20 } else { 4 << 20 };
         Self {
             options: options.diff,
             interner: Interner::new(options.diff.whitespace),
-            cache: Cache::new(budget),
+            cache: Cache::new(reader.share(budget)),
             differ: Differ::default(),
             weights: None,
             last_seen: Vec::new(),

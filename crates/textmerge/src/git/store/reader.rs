@@ -21,6 +21,9 @@ pub(crate) struct Object {
     pub(crate) data: Bytes,
 }
 
+/// Of the two caches. Larger ones save few deltas, and cost more in fresh pages than they save.
+const BUDGETS: [usize; 2] = [8 << 20, 4 << 20];
+
 /// What a reader keeps between reads. It goes back to the store for the next reader.
 pub(super) struct Scratch {
     /// Trees and commits have a cache of their own, so that large blobs do not push them out.
@@ -33,8 +36,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new() -> Self {
         let decoder = Decoder::new(sirocco::Format::Zlib);
-        // Larger caches save few deltas, and cost more in fresh pages than they save.
-        Self { caches: [Cache::new(8 << 20), Cache::new(4 << 20)], decoder, delta: Vec::new() }
+        Self { caches: BUDGETS.map(Cache::new), decoder, delta: Vec::new() }
     }
 }
 
@@ -48,6 +50,10 @@ pub(crate) struct Reader<'a> {
     fallback: gix::odb::store::Handle<Arc<gix::odb::Store>>,
     /// The pack that had the last object.
     last_pack: usize,
+    /// How many threads work side by side, this one included.
+    threads: usize,
+    /// Whether the objects on the way to one that is asked for are kept. Each costs fresh pages.
+    pub(crate) keeps_chains: bool,
     pub(super) trail: Trail,
 }
 
@@ -71,7 +77,35 @@ impl<'a> Reader<'a> {
         let mut fallback = store.odb.to_handle_arc();
         fallback.ignore_replacements = true;
         let (commits, scratch) = (store.commits(), Some(scratch));
-        Self { store, commits, scratch, fallback, last_pack: 0, trail: Trail::default() }
+        Self {
+            store,
+            commits,
+            scratch,
+            fallback,
+            last_pack: 0,
+            threads: 1,
+            keeps_chains: true,
+            trail: Trail::default(),
+        }
+    }
+
+    /// Makes this reader one of `threads` that share the room for caches.
+    pub(crate) fn among(mut self, threads: usize) -> Self {
+        self.set_threads(threads);
+        self
+    }
+
+    fn set_threads(&mut self, threads: usize) {
+        self.threads = threads;
+        let budgets = BUDGETS.map(|budget| self.share(budget));
+        let caches = self.scratch.iter_mut().flat_map(|scratch| &mut scratch.caches);
+        caches.zip(budgets).for_each(|(cache, budget)| cache.set_budget(budget));
+    }
+
+    /// This thread's part of a cache's `budget`. Up to four threads get it whole, and more share
+    /// what four would have. Each still keeps its chain of deltas, which is what saves the most.
+    pub(crate) fn share(&self, budget: usize) -> usize {
+        budget / self.threads.max(4) * 4
     }
 
     /// Another reader that numbers commits as this one does.
@@ -196,7 +230,9 @@ impl<'a> Reader<'a> {
         while let Some((at, entry)) = deltas.pop() {
             entry.inflate(decoder, delta)?;
             object.data = Arc::new(delta::apply(&object.data, delta, MAX_TEXT_LEN)?);
-            cache.insert((number, at), object.clone(), object.data.len());
+            if self.keeps_chains || deltas.is_empty() {
+                cache.insert((number, at), object.clone(), object.data.len());
+            }
         }
         Ok(object)
     }
@@ -222,6 +258,7 @@ impl<'a> Reader<'a> {
 
 impl Drop for Reader<'_> {
     fn drop(&mut self) {
+        self.set_threads(1);
         self.store.recycle(self.scratch.take());
     }
 }

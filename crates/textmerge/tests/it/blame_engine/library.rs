@@ -104,3 +104,24 @@ fn co_authors_go_through_the_mailmap_and_count_once() {
     let people = repository.commit_reader().unwrap().read(id).unwrap().co_authors;
     assert_eq!(people.iter().map(|person| &person.name[..]).collect::<Vec<_>>(), [b"Bo Birch"]);
 }
+
+#[test]
+fn reading_ahead_changes_no_answer_under_any_clock() {
+    let clocks: [fn(usize) -> usize; 3] = [|number| number, |_| 0, |number| number * 7 % 23];
+    for (seed, clock) in (0..).zip(clocks) {
+        let repo = super::generated_at(seed, 150, |number, _| clock(number));
+        let mut most = 0;
+        for path in super::files(&repo) {
+            repo.assert_agrees(&format!("blame --incremental HEAD -- {path}"));
+            repo.assert_agrees(&format!("blame -p -C HEAD -- {path}"));
+            let stats = |setting| {
+                repo.textmerge(&["-c", setting, "blame", "--show-stats", "HEAD", "--", &path])
+            };
+            let alone = stats("textmerge.readAhead=false").success();
+            assert_eq!(stats("textmerge.readAhead=true").success(), alone);
+            let blobs = alone.lines().find_map(|line| line.strip_prefix("num read blob: "));
+            most = most.max(blobs.unwrap().parse().unwrap());
+        }
+        assert!(most > 20, "no walk was long enough to get help");
+    }
+}

@@ -228,7 +228,9 @@ impl Indexer<'_> {
         let context = Context::new(self.repository, &options, scope);
         let [tips, live] = [tips, live]
             .map(|ids| ids.iter().map(|&id| reader.commits().index(id)).collect::<Vec<_>>());
-        let builder = Builder::new(|| GitHistory::new(&context, store.reader(), None));
+        let builder = Builder::new(|| {
+            GitHistory::new(&context, store.reader().among(self.threads.get()), None)
+        });
         let builder = builder.threads(self.threads).layout(options.ignore_format);
         builder.update(index, &tips, &live, progress).map_err(|error| match error {
             BuildError::History(error) => error,

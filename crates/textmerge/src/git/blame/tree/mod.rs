@@ -188,7 +188,7 @@ impl TreeBlame<'_> {
             for _ in 0..threads {
                 let (sender, job, order, next) = (sender.clone(), &job, &order, &next);
                 let work = move || {
-                    let mut worker = job.worker(store.reader_of(commits));
+                    let mut worker = job.worker(store.reader_of(commits).among(threads));
                     while let Some(&number) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
                         if sender.send((number, worker.blame(&self.files[number], unit))).is_err() {
                             // The caller has left.

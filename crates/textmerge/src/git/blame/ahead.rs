@@ -1,0 +1,125 @@
+//! Finding and decoding a file's versions on other cores, ahead of the walk that diffs them.
+//!
+//! Three threads form a pipeline, each with about a third of the work. A scout goes through the
+//! commits, and leaves in the repository's memo what it found in their trees. A decoder rebuilds
+//! the versions that the scout names, in an order that keeps its deltas short. The walk waits until
+//! both have passed the commit that it is at. Whatever they fail to bring, it reads for itself, so
+//! they decide no answer.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::{mem, thread};
+
+use blame_core::History;
+use foldhash::HashSet;
+
+use super::File;
+use super::context::Context;
+use super::history::GitHistory;
+use super::memo::Memo;
+use super::supply::{Batch, Supply};
+use crate::git::ObjectId;
+use crate::git::store::{Bytes, Reader};
+
+/// A batch ends after this many versions or this many commits. Waking a thread costs as much as
+/// a few versions, and the walk is idle until the first batch comes.
+const VERSIONS: usize = 12;
+const COMMITS: usize = 1024;
+
+/// Past this many bytes, a batch's versions are left to the walk, to bound the memory on the way.
+const BYTES: usize = 16 << 20;
+
+/// Runs `work` with the history of a single file's blame. If `wanted` and the walk turns out long,
+/// two more threads read ahead for it.
+pub(super) fn with_read_ahead<T>(
+    context: &Context<'_>,
+    reader: Reader<'_>,
+    memo: &Memo,
+    wanted: bool,
+    work: impl FnOnce(GitHistory<'_>) -> T,
+) -> T {
+    let (store, commits) = (reader.store(), &reader.commits().clone());
+    let is_over = &AtomicBool::new(false);
+    thread::scope(|scope| {
+        let start = |file: &File| {
+            thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
+            let ((to_decoder, named), (to_walk, decoded)) =
+                (mpsc::sync_channel(8), mpsc::sync_channel(2));
+            let file = file.clone();
+            let scout = move || {
+                let history = GitHistory::new(context, store.reader_of(commits), Some(memo));
+                scout(history, &file, &to_decoder, is_over);
+            };
+            let decode = move || decode(store.reader(), &named, &to_walk, is_over);
+            thread::Builder::new().spawn_scoped(scope, decode).ok()?;
+            thread::Builder::new().spawn_scoped(scope, scout).ok()?;
+            Some(decoded)
+        };
+        let mut history = GitHistory::new(context, reader, Some(memo));
+        history.supply = (wanted && context.options.read_ahead).then(|| Supply::new(&start));
+        let result = work(history);
+        is_over.store(true, Ordering::Relaxed);
+        result
+    })
+}
+
+fn scout(
+    history: GitHistory<'_>,
+    file: &File,
+    out: &SyncSender<Batch<ObjectId>>,
+    is_over: &AtomicBool,
+) {
+    let options = history.context.options.for_walk().any_order(true);
+    let (mut blobs, mut commits) = (Vec::new(), Vec::new());
+    // An error is the walk's to report, if it gets that far.
+    let _ = blame_core::ancestors(&mut history.indexed(), file, &options, |history, file, olds| {
+        blobs.extend(olds.iter().map(|old| old.version.id));
+        commits.push(file.commit);
+        if blobs.len() >= VERSIONS || commits.len() >= COMMITS {
+            let time = history.time(&file.commit).unwrap_or(i64::MIN);
+            if out
+                .send(Batch {
+                    commits: mem::take(&mut commits),
+                    time,
+                    blobs: mem::take(&mut blobs),
+                })
+                .is_err()
+            {
+                return ControlFlow::Break(());
+            }
+        }
+        if is_over.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    let _ = out.send(Batch { commits, time: i64::MIN, blobs });
+}
+
+fn decode(
+    mut reader: Reader<'_>,
+    named: &Receiver<Batch<ObjectId>>,
+    out: &SyncSender<Batch<(ObjectId, Bytes)>>,
+    is_over: &AtomicBool,
+) {
+    // The walk keeps a version that several branches start from.
+    let mut seen = HashSet::default();
+    for Batch { commits, time, blobs: ids } in named {
+        let (mut blobs, mut bytes) = (Vec::new(), 0);
+        for id in ids.into_iter().filter(|&id| seen.insert(id)) {
+            if is_over.load(Ordering::Relaxed) {
+                return;
+            } else if bytes < BYTES
+                && let Ok(blob) = reader.blob(id)
+            {
+                bytes += blob.len();
+                blobs.push((id, blob));
+            }
+        }
+        if out.send(Batch { commits, time, blobs }).is_err() {
+            return;
+        }
+    }
+}
