@@ -37,6 +37,8 @@ pub(crate) struct Walk<'a, H: History + ?Sized> {
     options: &'a Options,
     blamed: &'a FileOf<H>,
     steps: Steps<'a, H>,
+    /// Whether the hunks may come in any order.
+    any_order: bool,
     recall: Option<Recall<'a, H>>,
     recalled: HashSet<H::Path>,
     earlier: Vec<Earlier<H>>,
@@ -55,6 +57,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             options,
             blamed,
             steps: Steps::new(options, None, options.any_order),
+            any_order: options.any_order,
             recall: None,
             recalled: HashSet::new(),
             earlier: Vec::new(),
@@ -93,7 +96,7 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
         lines: impl IntoIterator<Item = Range<u32>>,
     ) -> Result<Vec<HunkOf<H>>, BlameError<H::Error>> {
         let mut hunks = Vec::new();
-        self.steps.may_jump = true;
+        self.any_order = true;
         self.run(lines, |hunk| {
             hunks.push(hunk);
             ControlFlow::Continue(())
@@ -121,6 +124,8 @@ impl<'a, H: History + ?Sized> Walk<'a, H> {
             if suspect.is_empty() || suspect.runs.is_empty() && self.queue.is_closed() {
                 return Ok(());
             }
+            // While no other lines wait, there is no order to keep.
+            self.steps.may_jump = self.any_order || self.queue.is_empty();
             let same = match self.steps.lineage(self.history, &suspect.file)? {
                 Lineage::Same(same) => same,
                 Lineage::Changed(parents) => return self.divide(suspect, &parents),

@@ -92,6 +92,10 @@ impl<H: History + ?Sized> Queue<H> {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.current.is_empty() && self.order.is_empty()
+    }
+
     /// Whether no waiting suspect holds a line of the blamed file.
     pub(crate) fn is_closed(&self) -> bool {
         self.open == 0

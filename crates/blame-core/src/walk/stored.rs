@@ -18,7 +18,7 @@ impl<H: History + ?Sized> Walk<'_, H> {
     ) -> Result<(), BlameError<H::Error>> {
         // A joined line goes by how many diffs each of its parts has crossed, so they cross them.
         let is_sent = |run: &Run| !run.joined;
-        if !self.steps.may_jump
+        if !self.any_order
             || !self.options.follows_plain_blame()
             || !suspect.runs.iter().any(is_sent)
         {

@@ -24,7 +24,7 @@ pub(super) enum Link<H: Indexable> {
     Deleted,
     /// A parent has the same version. The place is always that of a node.
     Same(Place),
-    /// The entry is a node. `None` if the history names a source that it did not list.
+    /// The entry is a node. `None` if its sources are not known.
     Node(Option<Box<[Source<H>]>>),
 }
 
@@ -86,6 +86,10 @@ fn link<H: Indexable>(history: &mut H, entries: &Entries<'_, H>, nth: u32) -> Bu
         Ok(last.map(|(place, _)| Source { file: old, commit, path, place }))
     };
     let lineage = Lineage::of(history, &file, &commit.parents, versions);
+    // A file too large to search for is one that no blame would have asked about.
+    if lineage.is_err() && matches!(history.is_text(&file), Ok(false)) {
+        return Ok(Link::Node(None));
+    }
     Ok(match lineage.map_err(BuildError::History)? {
         Lineage::Same(old) => source(old)?.map_or(Link::Node(None), |old| Link::Same(old.place)),
         Lineage::Changed(parents) => {

@@ -76,6 +76,7 @@ fn run(Cli { command, globals }: Cli) -> Outcome {
         command,
         Command::Blame(_)
             | Command::History(_)
+            | Command::Index(_)
             | Command::MergeBase(_)
             | Command::MergeFile(_)
             | Command::MergeDriver(_)

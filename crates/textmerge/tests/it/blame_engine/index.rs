@@ -85,7 +85,7 @@ fn history_that_is_indexed_is_not_read() {
     repo.write("edited", "new\na\n b\nc\nd\n");
     let lines =
         ["blame -p f", "blame --incremental f", "blame -w -L2,3 f", "blame -s --contents edited f"];
-    let lines = lines.into_iter().chain(["blame --ignore-format f", "blame-tree"]);
+    let lines = lines.into_iter().chain(["blame --ignore-format f", "blame-tree --format=jsonl"]);
     let answer = |line: &str| repo.textmerge(&line.split(' ').collect::<Vec<_>>()).success();
     let before: Vec<_> = lines.clone().map(answer).collect();
     assert!(index(&repo, "-w").starts_with("4 commits indexed, 4 new, "));

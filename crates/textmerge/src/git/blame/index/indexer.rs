@@ -185,6 +185,11 @@ impl Indexer<'_> {
     }
 
     fn writer(&self) -> Result<IndexWriter, Error> {
+        // Its owner could have put links there, which lead our writes to any file.
+        if !self.repository.is_trusted() {
+            let cause = "another user owns the repository; to trust it, list it in safe.directory";
+            return Err(self.cannot("lock", cause));
+        }
         self.repository.store()?.indexes.writer().map_err(|error| self.cannot("lock", error))
     }
 

@@ -28,7 +28,7 @@ impl IndexWriter {
         loop {
             fs::create_dir_all(folder)?;
             let path = folder.join(LOCK);
-            let file = File::options().append(true).create(true).open(&path)?;
+            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
             file.lock()?;
             // Whoever had it may have dropped the indexes, and this file with them.
             let lock = Handle::from_file(file)?;
