@@ -2,6 +2,7 @@
 
 use super::format::Format;
 use super::json::{Node, Object};
+use super::options::ShiftOptions;
 
 /// Whether a file starts as brat's do: with the first letter of an id.
 pub(crate) fn is_brat(file: &str) -> bool {
@@ -9,18 +10,25 @@ pub(crate) fn is_brat(file: &str) -> bool {
 }
 
 /// The format of a JSON file: that of the first row that shows one.
-pub(crate) fn format_of(rows: &[Node]) -> Format {
-    let has_text = |row: &Object| ["text", "data"].iter().any(|name| row.get(name).is_some());
-    rows.iter().find_map(|&row| of_row(row)).unwrap_or_else(|| {
-        let first = rows.first().and_then(|row| row.object());
-        let has_lists =
-            |row: &Object| row.fields.iter().any(|(_, value)| value.raw().starts_with('['));
-        if first.is_some_and(|row| has_text(&row) && has_lists(&row)) {
-            Format::Spacy
-        } else {
-            Format::Native
-        }
-    })
+pub(crate) fn shown_by(rows: &[Node]) -> Option<Format> {
+    rows.iter().find_map(|&row| of_row(row))
+}
+
+/// The format of a JSON file, even if no row shows one. Where the user names fields, it has
+/// documents.
+pub(crate) fn format_of(rows: &[Node], options: &ShiftOptions) -> Format {
+    let is_document = |row: Object| {
+        let has = |open| row.fields.iter().any(|(_, value)| value.raw().starts_with(open));
+        ["text", "data"].iter().any(|name| row.get(name).is_some())
+            && (has('[') || has('{') && row.get("path").is_none())
+    };
+    let names_fields = options.text_field.is_some() || !options.span_fields.is_empty();
+    match shown_by(rows) {
+        Some(Format::Native) | None if names_fields => Format::Spacy,
+        Some(format) => format,
+        None if rows.first().and_then(|row| row.object()).is_some_and(is_document) => Format::Spacy,
+        None => Format::Native,
+    }
 }
 
 fn of_row(row: Node) -> Option<Format> {
@@ -38,8 +46,17 @@ fn of_row(row: Node) -> Option<Format> {
     if row.object("data").is_some() && row.get("text").is_none() {
         return Some(Format::LabelStudio);
     }
+    if row.get("classes").and(row.list("annotations").map(|(key, _)| key)).is_some()
+        && row.get("text").is_none()
+    {
+        return Some(Format::NerAnnotator);
+    }
     if ["spans", "ents", "tokens"].iter().any(|name| row.get(name).is_some()) {
         return Some(Format::Spacy);
+    }
+    // doccano's intents and slots have spaCy's keys, but spaCy's `cats` is an object.
+    if ["cats", "Comments"].iter().any(|name| row.list(name).is_some()) {
+        return Some(Format::Doccano);
     }
     row.fields.iter().find_map(|(key, value)| {
         let first = *value.array()?.first()?;

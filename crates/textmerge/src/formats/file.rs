@@ -22,7 +22,7 @@ impl<'a> SpanFile<'a> {
     pub(crate) fn parse(text: &'a str, options: &'a ShiftOptions) -> Result<Self, Error> {
         let format = options.format.or_else(|| detect::is_brat(text).then_some(Format::Brat));
         let rows = if format == Some(Format::Brat) { Vec::new() } else { json::rows(text)? };
-        let format = format.unwrap_or_else(|| detect::format_of(&rows));
+        let format = format.unwrap_or_else(|| detect::format_of(&rows, options));
         Ok(Self {
             text,
             format,

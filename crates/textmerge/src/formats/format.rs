@@ -21,21 +21,25 @@ pub enum Format {
     LabelStudio,
     /// SARIF 2.1.0, whose results are in the files of a repository.
     Sarif,
+    /// NER Annotator's export, with all documents in one object.
+    NerAnnotator,
 }
 
 /// A name that is no [`Format`]'s.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("'{0}' is not one of native, brat, spacy, prodigy, doccano, label-studio and sarif")]
+#[error(
+    "'{0}' is not one of native, brat, spacy, prodigy, doccano, label-studio, ner-annotator and sarif"
+)]
 pub struct UnknownFormat(String);
 
 impl Format {
     /// What its offsets count, unless the user says otherwise.
     pub(crate) fn unit(self) -> Unit {
-        if self == Self::Doccano { Unit::Utf16 } else { Unit::Char }
+        if matches!(self, Self::Doccano | Self::NerAnnotator) { Unit::Utf16 } else { Unit::Char }
     }
 
     pub(crate) fn embeds_documents(self) -> bool {
-        matches!(self, Self::Spacy | Self::Doccano | Self::LabelStudio)
+        matches!(self, Self::Spacy | Self::Doccano | Self::LabelStudio | Self::NerAnnotator)
     }
 }
 
@@ -48,6 +52,7 @@ impl fmt::Display for Format {
             Self::Doccano => "doccano",
             Self::LabelStudio => "label-studio",
             Self::Sarif => "sarif",
+            Self::NerAnnotator => "ner-annotator",
         })
     }
 }
@@ -62,6 +67,7 @@ impl FromStr for Format {
             "spacy" | "prodigy" => Ok(Self::Spacy),
             "doccano" => Ok(Self::Doccano),
             "labelstudio" => Ok(Self::LabelStudio),
+            "nerannotator" => Ok(Self::NerAnnotator),
             "sarif" => Ok(Self::Sarif),
             _ => Err(UnknownFormat(name.to_owned())),
         }

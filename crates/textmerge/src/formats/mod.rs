@@ -14,6 +14,7 @@
 //! ```
 
 mod detect;
+mod edits;
 mod error;
 mod file;
 mod format;
@@ -28,11 +29,12 @@ mod text;
 #[cfg(feature = "git")]
 pub(crate) mod track;
 
+pub use edits::Edits;
 pub use error::{Error, ErrorKind};
 pub use format::{Format, UnknownFormat};
 pub use options::ShiftOptions;
 pub use save::{refuse_overwrite, side_file};
-pub use shift::corpus::{Corpus, shift_corpus};
+pub use shift::corpus::{Corpus, shift_corpus, shift_corpus_partly};
 pub use shift::corrections::Corrections;
 pub use shift::{read_and_shift, shift, shift_documents, shift_files};
 pub use shifted::{ChangedSpan, Passage, Shifted};

@@ -2,6 +2,7 @@
 
 use spanshift_core::Unit;
 
+use super::edits::Edits;
 use super::format::Format;
 
 /// How to read an annotation file.
@@ -10,6 +11,10 @@ pub struct ShiftOptions {
     pub(crate) format: Option<Format>,
     pub(crate) unit: Option<Unit>,
     pub(crate) review: bool,
+    pub(crate) text_field: Option<String>,
+    pub(crate) span_fields: Vec<String>,
+    skipped_fields: Vec<String>,
+    pub(crate) edits: Option<Edits>,
 }
 
 impl ShiftOptions {
@@ -19,15 +24,48 @@ impl ShiftOptions {
         Self { format: format.into(), ..self }
     }
 
-    /// Sets what offsets count. By default it is code points, and UTF-16 units for doccano.
+    /// Sets what offsets count. By default it is code points, and UTF-16 units for doccano and
+    /// NER Annotator.
     #[must_use]
     pub fn unit(self, unit: impl Into<Option<Unit>>) -> Self {
         Self { unit: unit.into(), ..self }
     }
 
-    /// Sets whether [`Shifted::changes`] is filled in. By default it is not.
+    /// Sets whether [`Shifted::changes`](super::Shifted::changes) is filled in. By default it is not.
     #[must_use]
     pub fn review(self, review: bool) -> Self {
         Self { review, ..self }
+    }
+
+    /// Names the field that holds each document's text. Dots divide the keys of nested objects.
+    #[must_use]
+    pub fn text_field(self, path: impl Into<String>) -> Self {
+        Self { text_field: Some(path.into()), ..self }
+    }
+
+    /// Names one more field of each document that holds spans, beside those of its format. Dots
+    /// divide the keys of nested objects, and arrays are passed through.
+    #[must_use]
+    pub fn span_field(mut self, path: impl Into<String>) -> Self {
+        self.span_fields.push(path.into());
+        self
+    }
+
+    /// Names one more field that holds no offsets into the text, though it seems to. It is left as it
+    /// is, with no warning.
+    #[must_use]
+    pub fn skip_field(mut self, path: impl Into<String>) -> Self {
+        self.skipped_fields.push(path.into());
+        self
+    }
+
+    /// Sets the exact edits. By default the texts are aligned to find them.
+    #[must_use]
+    pub fn edits(self, edits: impl Into<Option<Edits>>) -> Self {
+        Self { edits: edits.into(), ..self }
+    }
+
+    pub(crate) fn skips(&self, path: &str) -> bool {
+        self.skipped_fields.iter().any(|skipped| skipped == path)
     }
 }

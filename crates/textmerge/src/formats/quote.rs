@@ -68,6 +68,11 @@ impl<'a> Offsets<'a> {
         }
     }
 
+    /// Whether `quote` is the text of a stored span.
+    pub(crate) fn holds(&self, stored: Range<usize>, quote: Quote) -> bool {
+        self.fits(&[stored], Some(quote), self.unit)
+    }
+
     /// The bytes of a stored span of several pieces.
     pub(crate) fn read_pieces(
         &self,

@@ -17,6 +17,8 @@ pub struct Shifted {
     pub(crate) removed: String,
     pub(crate) dependents: usize,
     pub(crate) paths: BTreeSet<String>,
+    /// The fields that seem to hold offsets and were not moved, until they become a warning.
+    pub(crate) stale: BTreeSet<String>,
     counts: [usize; 5],
     changes: Vec<ChangedSpan>,
     notes: Vec<String>,
@@ -66,6 +68,7 @@ impl Shifted {
             removed: String::new(),
             dependents: 0,
             paths: BTreeSet::new(),
+            stale: BTreeSet::new(),
             counts: [0; 5],
             changes: Vec::new(),
             notes: Vec::new(),
@@ -143,7 +146,6 @@ impl Shifted {
     }
 
     /// Adds a note that is also a warning.
-    #[cfg(feature = "git")]
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
         if !self.warnings.contains(&warning) {
@@ -158,6 +160,7 @@ impl Shifted {
         self.removed.push_str(&part.removed);
         self.dependents += part.dependents;
         self.counts.iter_mut().zip(part.counts).for_each(|(count, more)| *count += more);
+        self.stale.extend(part.stale);
         self.changes.append(&mut part.changes);
         self.warnings.append(&mut part.warnings);
         part.notes.into_iter().for_each(|note| self.note(note));

@@ -33,11 +33,11 @@ impl From<UnitName> for Unit {
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct SpanArgs {
-    /// What offsets and columns count [default: char; utf16 for doccano]
+    /// What offsets and columns count [default: char; utf16 for doccano and ner-annotator]
     #[arg(long, value_name = "UNIT")]
     unit: Option<UnitName>,
 
-    /// native, brat, spacy, prodigy, doccano, label-studio or sarif [default: told from SPANS]
+    /// native, brat, spacy, prodigy, doccano, label-studio, ner-annotator or sarif [default: told from SPANS]
     #[arg(long, value_name = "NAME")]
     format: Option<Format>,
 

@@ -2,16 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use textmerge::formats::{self, side_file};
+use textmerge::formats::{self, Edits, ShiftOptions, side_file};
 
 use crate::annotations::{Report, SpanArgs};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, with_causes};
+use crate::messages;
 
 const EXAMPLES: &str = "\
 Examples:
   textmerge shift old.txt new.txt spans.jsonl > moved.jsonl
   textmerge shift --show old.txt new.txt doc.ann -o doc.ann
   textmerge shift corrected.jsonl export.jsonl -o fixed.jsonl
+  textmerge shift --text-field body --span-field mentions corrected.jsonl rows.jsonl
+  textmerge shift --edits edits.jsonl old.txt new.txt doc.ann
   textmerge shift --strict corpus/ corrected/ corpus/ -o corrected/";
 
 /// Move annotations from an old text to a new one
@@ -32,8 +35,38 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     deleted: Option<PathBuf>,
 
+    /// Follow the exact edits in FILE: JSON Lines with "start", "end", and "text" or "new_len"
+    #[arg(long, value_name = "FILE")]
+    edits: Option<PathBuf>,
+
+    /// Take each document's text from the field NAME; dots divide nested keys
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+
+    /// Also move the spans in the field NAME of each document; may be repeated
+    #[arg(long, value_name = "NAME")]
+    span_field: Vec<String>,
+
+    /// Leave the field NAME as it is with no warning, though it looks like offsets; may be repeated
+    #[arg(long, value_name = "NAME")]
+    skip_field: Vec<String>,
+
+    /// In a corpus, write the files that can be moved even if others are bad
+    #[arg(short, long)]
+    keep_going: bool,
+
     #[command(flatten)]
     common: SpanArgs,
+}
+
+impl Args {
+    fn options(&self) -> Result<ShiftOptions, Failure> {
+        let options =
+            self.common.options().edits(self.edits.as_ref().map(Edits::read).transpose()?);
+        let options = self.text_field.iter().fold(options, ShiftOptions::text_field);
+        let options = self.span_field.iter().fold(options, ShiftOptions::span_field);
+        Ok(self.skip_field.iter().fold(options, ShiftOptions::skip_field))
+    }
 }
 
 pub(crate) fn run(args: &Args) -> Outcome {
@@ -42,11 +75,14 @@ pub(crate) fn run(args: &Args) -> Outcome {
         [old, new, spans] => (Some(&**old), new, spans),
         _ => return Err(Failure::usage("shift takes OLD NEW SPANS")),
     };
-    if args.paths.iter().filter(|&path| path == Path::new("-")).count() > 1 {
+    if args.paths.iter().chain(&args.edits).filter(|&path| path == Path::new("-")).count() > 1 {
         return Err(Failure::usage("only one file can be standard input"));
     }
     if spans.is_dir() {
         return run_corpus(args, old, new, spans);
+    }
+    if args.keep_going {
+        return Err(Failure::usage("--keep-going is for a corpus, where SPANS is a folder"));
     }
     let output = args.common.output();
     let named =
@@ -54,14 +90,15 @@ pub(crate) fn run(args: &Args) -> Outcome {
     let side =
         args.deleted.clone().unwrap_or_else(|| side_file(named.unwrap_or(Path::new("spans"))));
     // A file that embeds its documents may be named as its own old text.
-    let texts = old.filter(|old| old != spans).into_iter().chain([&**new]);
+    let texts =
+        old.filter(|old| old != spans).into_iter().chain([&**new]).chain(args.edits.as_deref());
     output.map_or(Ok(()), |output| formats::refuse_overwrite(output, texts.clone()))?;
     formats::refuse_overwrite(&side, texts.chain([&**spans]).chain(output))?;
     if output == Some(&side) {
         return Err(Failure::usage("--deleted and --output must be different files"));
     }
 
-    let shifted = formats::shift_files(old, new, spans, &args.common.options())?;
+    let shifted = formats::shift_files(old, new, spans, &args.options()?)?;
     let mut report = Report::new(&args.common);
     report.add(spans, &shifted, &side);
     report.finish(|| args.common.write(&shifted, &side))
@@ -74,10 +111,23 @@ fn run_corpus(args: &Args, old: Option<&Path>, new: &Path, spans: &Path) -> Outc
     let Some(output) = args.common.output().filter(|_| args.deleted.is_none()) else {
         return Err(Failure::usage("a corpus needs -o FOLDER, and takes no --deleted"));
     };
-    let corpus = formats::shift_corpus(old, new, spans, &args.common.options())?;
+    let (corpus, errors) = formats::shift_corpus_partly(old, new, spans, &args.options()?)?;
+    errors.iter().for_each(|error| messages::say(format_args!("error: {}", with_causes(error))));
+    let bad = format!(
+        "{} of {} files could not be moved",
+        errors.len(),
+        errors.len() + corpus.files().len()
+    );
+    if !errors.is_empty() && !args.keep_going {
+        return Err(Failure::fatal(format_args!(
+            "{bad}, so none was written; --keep-going writes the rest"
+        )));
+    }
+    corpus.notes().iter().for_each(messages::say);
     let mut report = Report::new(&args.common);
     for (name, shifted) in corpus.files() {
         report.add(&spans.join(name), shifted, &side_file(output.join(name)));
     }
-    report.finish(|| Ok(corpus.save(output)?))
+    let status = report.finish(|| Ok(corpus.save(output)?))?;
+    if errors.is_empty() { Ok(status) } else { Err(Failure::error(128, bad)) }
 }

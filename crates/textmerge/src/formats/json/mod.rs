@@ -1,6 +1,8 @@
 //! Reading JSON in place, so that a change can leave every other byte as it was.
 
+mod non_finite;
 pub(super) mod patch;
+mod scan;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,12 +11,11 @@ use std::ops::Range;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+pub(crate) use self::scan::one_line;
+use self::scan::{MAX_DEPTH, is_too_deep};
+use super::error::{Error, ErrorKind};
 use super::text::line_after;
-use super::{Error, ErrorKind};
 use crate::io::rows::Broken;
-
-/// The deepest nesting of arrays and objects that is read.
-const MAX_DEPTH: usize = 128;
 
 /// One well-formed value, as a slice of its file.
 #[derive(Clone, Copy, Debug)]
@@ -65,14 +66,31 @@ impl<'a> Node<'a> {
         line_after(&file.as_bytes()[..self.range_in(file).start])
     }
 
+    /// This node of `copy`, in the `original` that has every value in the same place.
+    fn moved<'b>(self, copy: &str, original: &'b str) -> Node<'b> {
+        Node(&original[self.range_in(copy)])
+    }
+
     pub(crate) fn object(self) -> Option<Object<'a>> {
-        let mut parser =
-            self.0.starts_with('{').then(|| serde_json::Deserializer::from_str(self.0))?;
-        Some(Object { node: self, fields: parser.deserialize_map(FieldsVisitor).ok()? })
+        fn parse(json: &str) -> Option<Fields<'_>> {
+            serde_json::Deserializer::from_str(json).deserialize_map(FieldsVisitor).ok()
+        }
+        let leniently = || {
+            let copy = non_finite::as_numbers(self.0)?;
+            let moved = |node: Node| node.moved(&copy, self.0);
+            Some(parse(&copy)?.into_iter().map(|(key, value)| (moved(key), moved(value))).collect())
+        };
+        let fields = self.0.starts_with('{').then(|| parse(self.0).or_else(leniently))??;
+        Some(Object { node: self, fields })
     }
 
     pub(crate) fn array(self) -> Option<Vec<Self>> {
-        self.0.starts_with('[').then(|| serde_json::from_str(self.0).ok())?
+        let leniently = || {
+            let copy = non_finite::as_numbers(self.0)?;
+            let items: Vec<Node> = serde_json::from_str(&copy).ok()?;
+            Some(items.into_iter().map(|item| item.moved(&copy, self.0)).collect())
+        };
+        self.0.starts_with('[').then(|| serde_json::from_str(self.0).ok().or_else(leniently))?
     }
 
     pub(crate) fn is_string(self) -> bool {
@@ -128,9 +146,9 @@ impl<'a> Object<'a> {
         self.fields.iter().rfind(|(key, _)| key.is(name)).map(|&(_, value)| value)
     }
 
-    /// The value of `name`, unless it is null.
+    /// The value of `name`, unless it is null or, as pandas has it, `NaN`.
     pub(crate) fn get(&self, name: &str) -> Option<Node<'a>> {
-        self.field(name).filter(|value| value.0 != "null")
+        self.field(name).filter(|value| !matches!(value.0, "null" | "NaN"))
     }
 
     pub(crate) fn object(&self, name: &str) -> Option<Self> {
@@ -170,13 +188,21 @@ impl<'a> Object<'a> {
 }
 
 /// The values of a file, one after another, as JSON Lines has them.
-pub(crate) fn values<'a>(file: &'a str) -> Result<Vec<Node<'a>>, Error> {
+pub(crate) fn values(file: &str) -> Result<Vec<Node<'_>>, Error> {
+    strict_values(file, file).or_else(|error| {
+        let copy = non_finite::as_numbers(file).ok_or(error)?;
+        Ok(strict_values(&copy, file)?.into_iter().map(|value| value.moved(&copy, file)).collect())
+    })
+}
+
+/// The values of `file`. An error quotes the `original`.
+fn strict_values<'a>(file: &'a str, original: &str) -> Result<Vec<Node<'a>>, Error> {
     let check = |row: Result<Node<'a>, Broken>| match row {
         Ok(node) if is_too_deep(node.0) => {
             let message = format!("JSON is nested deeper than the limit of {MAX_DEPTH}");
             Err(Error::new(ErrorKind::Unsupported, message).on_line(node.line_in(file)))
         }
-        row => row.map_err(|row| broken(file, row)),
+        row => row.map_err(|row| broken(original, row)),
     };
     crate::io::rows::rows(file, &[]).map(check).collect()
 }
@@ -195,38 +221,6 @@ fn broken(file: &str, Broken { line, column, reason }: Broken) -> Error {
     let near = brief(&text[text.floor_char_boundary(column.saturating_sub(20))..]);
     Error::syntax(format_args!("broken JSON: {reason} at column {column}, near '{near}'"))
         .on_line(line)
-}
-
-/// Each byte of well-formed JSON, and whether it is outside every string.
-fn scan(json: &str) -> impl Iterator<Item = (u8, bool)> {
-    let (mut in_string, mut escaped) = (false, false);
-    json.bytes().map(move |byte| {
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        (byte, !in_string)
-    })
-}
-
-fn is_too_deep(json: &str) -> bool {
-    let mut depth = 0;
-    json.len() > 2 * MAX_DEPTH
-        && scan(json).any(|step| {
-            match step {
-                (b'[' | b'{', true) => depth += 1,
-                (b']' | b'}', true) => depth -= 1,
-                _ => {}
-            }
-            depth > MAX_DEPTH
-        })
-}
-
-/// `json` on one line: as it is if it has only one, and otherwise with no white space.
-pub(crate) fn one_line(json: &str) -> Cow<'_, str> {
-    if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_none() {
-        return json.into();
-    }
-    let kept = scan(json).filter(|&(byte, outside)| !(outside && byte.is_ascii_whitespace()));
-    String::from_utf8_lossy(&kept.map(|(byte, _)| byte).collect::<Vec<_>>()).into_owned().into()
 }
 
 /// `text` as a JSON string.

@@ -11,6 +11,31 @@ pub(crate) struct Patch<'a> {
     edits: Vec<(Range<usize>, String)>,
 }
 
+/// The parts of a piece of JSON that a [`Patch`] replaces or removes.
+pub(crate) struct Changed<'a> {
+    json: &'a str,
+    /// In order, and apart.
+    ranges: Vec<Range<usize>>,
+}
+
+impl Changed<'_> {
+    /// The range of `node`, and the first change that ends after its start.
+    fn next(&self, node: Node) -> Option<(Range<usize>, &Range<usize>)> {
+        let node = node.range_in(self.json);
+        let next = self.ranges.get(self.ranges.partition_point(|range| range.end <= node.start))?;
+        Some((node, next))
+    }
+
+    pub(crate) fn covers(&self, node: Node) -> bool {
+        self.next(node)
+            .is_some_and(|(node, range)| range.start <= node.start && node.end <= range.end)
+    }
+
+    pub(crate) fn touches(&self, node: Node) -> bool {
+        self.next(node).is_some_and(|(node, range)| range.start < node.end)
+    }
+}
+
 impl<'a> Patch<'a> {
     pub(crate) fn new(json: &'a str) -> Self {
         Self { json, edits: Vec::new() }
@@ -78,6 +103,13 @@ impl<'a> Patch<'a> {
             any_kept |= cut.is_none();
             self.edits.extend(cut.map(|cut| (cut, String::new())));
         }
+    }
+
+    pub(crate) fn changed(&self) -> Changed<'a> {
+        let mut ranges: Vec<_> = self.edits.iter().map(|(range, _)| range.clone()).collect();
+        ranges.sort_unstable_by_key(|range| (range.start, usize::MAX - range.end));
+        ranges.dedup_by(|inner, outer| inner.end <= outer.end);
+        Changed { json: self.json, ranges }
     }
 
     pub(crate) fn finish(mut self) -> String {

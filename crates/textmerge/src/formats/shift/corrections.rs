@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::document::{Document, as_embedded};
-use super::rows;
+use super::{ner_annotator, rows, uploads};
 use crate::formats::error::{Error, ErrorKind};
 use crate::formats::json::{self, Node, brief};
 use crate::formats::text::{BOM, MAX_FILE_LEN, decode_annotations, read, read_text};
@@ -70,7 +70,11 @@ impl Corrections {
     ///
     /// If it cannot be read, is not UTF-8, or is broken JSON in a `.json` or `.jsonl` file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::read_field(path.as_ref(), None)
+    }
+
+    /// As [`Self::read`], where objects may have their texts in `field`.
+    pub(super) fn read_field(path: &Path, field: Option<&str>) -> Result<Self, Error> {
         if path.is_dir() {
             return Self::read_folder(path);
         }
@@ -78,8 +82,8 @@ impl Corrections {
         let bytes = read(path, MAX_FILE_LEN)?;
         let parsed = decode_annotations(&bytes).and_then(|text| match () {
             () if is("txt") => Ok(Self(Matching::Plain(text.into_owned()))),
-            () if is("json") || is("jsonl") => Self::parse_json(&text),
-            () => Self::parse(&text),
+            () if is("json") || is("jsonl") => Self::parse_json(&text, field),
+            () => Self::parse(&text, field),
         });
         parsed.map_err(|error| error.in_file(path))
     }
@@ -99,22 +103,28 @@ impl Corrections {
     }
 
     /// For a file whose name does not say whether it is JSON.
-    pub(super) fn parse(text: &str) -> Result<Self, Error> {
+    pub(super) fn parse(text: &str, field: Option<&str>) -> Result<Self, Error> {
         let json = text.trim_start_matches(BOM).trim_start();
         let is_json = ["{\"", "{\n", "{\r", "{ ", "[{", "[\"", "[\n", "[\r"]
             .iter()
             .any(|start| json.starts_with(start));
-        if is_json { Self::parse_json(json) } else { Ok(Self(Matching::Plain(text.to_owned()))) }
+        if is_json {
+            Self::parse_json(json, field)
+        } else {
+            Ok(Self(Matching::Plain(text.to_owned())))
+        }
     }
 
-    fn parse_json(file: &str) -> Result<Self, Error> {
+    fn parse_json(file: &str, field: Option<&str>) -> Result<Self, Error> {
         let parse = |row: Node| match row.string() {
             Some(text) => Ok((None, text.into_owned())),
-            None => (rows::document(row)
+            None => (rows::document(row, field, false)
                 .map(|doc| (doc.id.map(|id| id.id().into_owned()), doc.text.into_owned())))
             .map_err(|error| error.on_line(row.line_in(file))),
         };
-        let rows: Vec<_> = json::rows(file)?.into_iter().map(parse).collect::<Result<_, _>>()?;
+        let rows = ner_annotator::pairs(&json::rows(file)?).into_iter();
+        let rows = rows.filter(|&row| !ner_annotator::is_skipped(row));
+        let rows: Vec<_> = rows.map(parse).collect::<Result<_, _>>()?;
         Ok(match rows.iter().all(|(id, _)| id.is_some()) {
             true => Self::by_id(rows.into_iter().filter_map(|(id, text)| Some((id?, text)))),
             false => Self::in_order(rows.into_iter().map(|(_, text)| text)),
@@ -123,6 +133,19 @@ impl Corrections {
 
     /// Each document's new text, if it has one.
     pub(super) fn match_up(&self, documents: &[Document]) -> Result<Vec<Option<&str>>, Error> {
+        let texts = self.texts(documents)?;
+        let is_lost = |(text, task): &(&Option<&str>, &Document)| {
+            task.is_upload && text.is_some_and(|text| text != task.text)
+        };
+        let lost = texts
+            .iter()
+            .zip(documents)
+            .find(is_lost)
+            .map(|(_, task)| uploads::lacks_old_text(task));
+        lost.map_or(Ok(texts), Err)
+    }
+
+    fn texts(&self, documents: &[Document]) -> Result<Vec<Option<&str>>, Error> {
         match (&self.0, documents) {
             (Matching::ById(texts), _) => by_id(texts, documents),
             (Matching::Files(texts), _) => {
@@ -170,6 +193,10 @@ fn in_order<'a>(
     let texts: Vec<_> = texts.map(Some).collect();
     if texts.len() == documents.len() {
         return Ok(texts);
+    }
+    // There may be a text for each passage that was skipped too.
+    if documents.last().is_some_and(|last| last.index + 1 == texts.len()) {
+        return Ok(documents.iter().map(|document| texts[document.index]).collect());
     }
     let (texts, documents) = (texts.len(), documents.len());
     Err(mismatch(format!(

@@ -1,41 +1,38 @@
 //! Moving a file that embeds its documents: each goes to the code of its format.
-//!
-//! People mix the fields of spaCy, Prodigy and doccano, so a row of one is read with the names of all.
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::corrections::Corrections;
 use super::document::Document;
-use super::document::rewrite::{Rewrite, Survivor};
-use super::document::stored::Stored;
+use super::document::rewrite::Rewrite;
 use super::document::tokens;
-use super::{doccano, label_studio, prodigy, spacy};
+use super::lists::Lists;
+use super::{doccano, label_studio, prodigy, spacy, stale};
 use crate::formats::error::Error;
 use crate::formats::file::SpanFile;
 use crate::formats::format::Format;
+use crate::formats::json::one_line;
 use crate::formats::json::patch::Patch;
-use crate::formats::json::{Node, one_line};
 use crate::formats::shifted::Shifted;
 
+/// Gives each of `documents` its new text, if `texts` has one.
 pub(super) fn shift(
     file: &SpanFile,
     documents: &[Document],
-    corrections: &Corrections,
+    texts: &[Option<impl AsRef<str> + Sync>],
 ) -> Result<Shifted, Error> {
-    let texts = corrections.match_up(documents)?;
-    let untouched = texts.iter().filter(|text| text.is_none()).count();
     let parts: Vec<_> = (documents.par_iter().zip(texts))
         .map(|(document, text)| {
-            let shifted = shift_document(file, document, text.unwrap_or(&document.text));
+            let shifted = shift_document(file, document, text.as_ref().map(AsRef::as_ref));
             shifted.map_err(|error| error.on_line(file.line_of(document.row)))
         })
         .collect();
-    // Label Studio imports a JSON document, so its layout stays. The others import JSON Lines.
-    let keeps_layout = file.format == Format::LabelStudio;
+    // Some tools import one JSON document, so its layout stays. The others import JSON Lines.
+    let keeps_layout = matches!(file.format, Format::LabelStudio | Format::NerAnnotator);
     let (mut shifted, mut whole) = (Shifted::new(file.format), Patch::new(file.text));
+    let mut has_field = vec![documents.is_empty(); file.options.span_fields.len()];
     for (document, part) in documents.iter().zip(parts) {
-        let mut part = part?;
+        let (mut part, found) = part?;
+        has_field.iter_mut().zip(found).for_each(|(has, found)| *has |= found);
         let row = std::mem::take(&mut part.contents);
         if keeps_layout {
             whole.replace(document.row, row);
@@ -44,72 +41,63 @@ pub(super) fn shift(
         }
         shifted.append(part);
     }
+    let untouched = texts.iter().filter(|text| text.is_none()).count();
     if untouched > 0 {
         shifted.note(format!("{untouched} of {} documents got no new text", documents.len()));
     }
+    for (path, _) in file.options.span_fields.iter().zip(has_field).filter(|(_, has)| !has) {
+        shifted.note(format!("no document has the field \"{path}\""));
+    }
+    stale::warn(&mut shifted);
     if keeps_layout {
         shifted.contents = whole.finish_file();
     }
     Ok(shifted)
 }
 
-fn shift_document(file: &SpanFile, document: &Document, new: &str) -> Result<Shifted, Error> {
-    let mut rewrite = Rewrite::new(file, document, new)?;
-    if document.fields.object("data").is_some() && file.format == Format::LabelStudio {
-        label_studio::shift_task(&mut rewrite)?;
-    } else {
-        shift_lists(&mut rewrite)?;
+/// The document's new row, and which of the named span fields it has.
+fn shift_document(
+    file: &SpanFile,
+    document: &Document,
+    new: Option<&str>,
+) -> Result<(Shifted, Vec<bool>), Error> {
+    let mut rewrite = Rewrite::new(file, document, new.unwrap_or(&document.text))?;
+    // Without its text, nothing of an upload can be checked.
+    if new.is_some() || !document.is_upload {
+        rewrite.is_spacy_doc = rewrite.is_changed() && spacy::is_doc(&document.fields);
+        let mut lists = Lists::default();
+        if document.fields.object("data").is_some() && file.format == Format::LabelStudio {
+            label_studio::shift_task(&mut rewrite)?;
+        } else {
+            lists.shift_known(&mut rewrite)?;
+        }
+        lists.shift_named(&mut rewrite)?;
+        if rewrite.is_changed() {
+            shift_tokens_and_relations(&mut rewrite, lists)?;
+            rewrite.find_stale();
+        }
     }
     Ok(rewrite.finish())
 }
 
-/// Each list of spans, with its key.
-fn span_lists<'a>(rewrite: &Rewrite<'a>) -> Vec<(Node<'a>, Vec<Node<'a>>)> {
-    let fields = &rewrite.document.fields;
-    let is_known = |key: Node| {
-        key.string().is_some_and(|key| [spacy::LISTS, doccano::LISTS].concat().contains(&&*key))
-    };
-    // JSON-MIN names each list after the user's control.
-    let any_name = rewrite.file.format == Format::LabelStudio;
-    let known = fields.fields.iter().copied().filter(|&(key, _)| any_name || is_known(key));
-    let lists = known.chain(spacy::span_groups(fields));
-    lists.filter_map(|(key, list)| Some((key, list.array()?))).collect()
-}
-
-/// A document whose lists of spans are fields beside its text.
-fn shift_lists(rewrite: &mut Rewrite) -> Result<(), Error> {
-    let (mut survivors, mut deleted) = (Vec::<Survivor>::new(), HashSet::default());
-    for (key, items) in span_lists(rewrite) {
-        let mut gone = vec![false; items.len()];
-        for (index, &item) in items.iter().enumerate() {
-            let Some(span) = Stored::parse(item) else {
-                rewrite.require_no_offsets(item)?;
-                continue;
-            };
-            if let Some(new) = rewrite.shift_span(&span, spacy::is_annotation_list(key))? {
-                survivors.push((span, new));
-            } else {
-                gone[index] = true;
-                rewrite.set_aside(key, item, Some(&span));
-                deleted.extend(span.get("id").map(Node::id));
-            }
-        }
-        rewrite.patch.remove_items(&items, |index| gone[index]);
-    }
-    if !rewrite.is_changed() {
-        return Ok(());
-    }
-
-    // A relation's spans cut the tokens, and the new tokens then number the relation's ends.
-    let (key, relations) = rewrite.document.fields.list("relations").unzip();
+/// A relation's spans cut the tokens, and the new tokens then number the relation's ends.
+fn shift_tokens_and_relations<'a>(
+    rewrite: &mut Rewrite<'a>,
+    mut lists: Lists<'a>,
+) -> Result<(), Error> {
+    let relations = rewrite.document.fields.list("relations");
+    let (key, relations) = relations.filter(|_| !rewrite.file.options.skips("relations")).unzip();
     let relations = relations.unwrap_or_default();
     let mut gone = Vec::with_capacity(relations.len());
     for &relation in &relations {
-        let has_spans = prodigy::shift_ends(rewrite, relation, &mut survivors)?;
-        gone.push(!has_spans || doccano::has_lost_an_end(relation, &deleted));
+        let has_spans = prodigy::shift_ends(rewrite, relation, &mut lists.survivors)?;
+        gone.push(!has_spans || doccano::has_lost_an_end(relation, &lists.deleted));
     }
-    let tokens = tokens::shift(rewrite, &survivors)?;
-    prodigy::renumber_spans(rewrite, &survivors, tokens.as_ref());
+    let tokens = tokens::shift(rewrite, &lists.survivors)?;
+    prodigy::renumber_spans(rewrite, &lists.survivors, tokens.as_ref());
+    if let Some(tokens) = &tokens {
+        spacy::shift_token_attributes(rewrite, tokens);
+    }
     for (&relation, gone) in relations.iter().zip(&mut gone) {
         *gone = *gone || !prodigy::renumber_ends(rewrite, relation, tokens.as_ref());
         if let Some(key) = key.filter(|_| *gone) {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::corrections::Corrections;
+use super::document::Document;
 use super::mover::Mover;
-use super::{brat, embedded, native, rows};
+use super::{brat, embedded, native, rows, uploads};
 use crate::formats::error::{Error, ErrorKind};
 use crate::formats::file::SpanFile;
 use crate::formats::format::Format;
@@ -52,7 +53,7 @@ pub fn shift_documents(
     let text = decode_annotations(spans)?;
     let file = SpanFile::parse(&text, options)?;
     require_documents(&file)?;
-    embedded::shift(&file, &rows::documents(&file)?, corrections)
+    correct(&file, &rows::documents(&file)?, corrections)
 }
 
 /// Does what the `shift` command does with three files, any one of which may be `-` for standard
@@ -77,44 +78,79 @@ pub fn shift_files(
             return shift_to_text(&file, &read_text(old)?, &read_text(new)?);
         }
         require_documents(&file)?;
-        let documents = rows::documents(&file)?;
-        if let Some(old) = old.filter(|&old| old != spans) {
-            let text = (!old.is_dir()).then(|| read_text(old)).transpose()?;
-            if let Some(text) =
-                text.as_ref().filter(|text| documents.iter().any(|d| d.has_text(text)))
-            {
-                return embedded::shift(
-                    &file,
-                    &documents,
-                    &Corrections::of_text(text, &read_text(new)?),
-                );
-            }
-            let texts =
-                text.map_or_else(|| Corrections::read(old), |text| Corrections::parse(&text));
-            texts
-                .and_then(|texts| texts.require_unchanged(&documents))
-                .map_err(|error| error.in_file(old))?;
-        }
-        embedded::shift(&file, &documents, &Corrections::read(new)?)
+        shift_embedded(&file, old.filter(|&old| old != spans), new)
     })
+}
+
+fn shift_embedded(file: &SpanFile, old: Option<&Path>, new: &Path) -> Result<Shifted, Error> {
+    let (mut documents, field) = (rows::documents(file)?, rows::text_field(file));
+    let field = field.as_deref();
+    let has_uploads = documents.iter().any(|document| document.is_upload);
+    if let Some(old) = old {
+        let texts = if old.is_dir() {
+            if has_uploads {
+                let texts = uploads::of_folders(&mut documents, old, new)?;
+                return embedded::shift(file, &documents, &texts);
+            }
+            Corrections::read(old)
+        } else {
+            let text = read_text(old)?;
+            if has_uploads || documents.iter().any(|document| document.has_text(&text)) {
+                return shift_one_text(file, documents, Some(old), &text, &read_text(new)?);
+            }
+            Corrections::parse(&text, field)
+        };
+        texts
+            .and_then(|texts| texts.require_unchanged(&documents))
+            .map_err(|error| error.in_file(old))?;
+    }
+    correct(file, &documents, &Corrections::read_field(new, field)?)
+}
+
+fn correct(
+    file: &SpanFile,
+    documents: &[Document],
+    corrections: &Corrections,
+) -> Result<Shifted, Error> {
+    embedded::shift(file, documents, &corrections.match_up(documents)?)
+}
+
+/// Moves the documents whose text is `old`, the contents of the file `name`.
+fn shift_one_text(
+    file: &SpanFile,
+    mut documents: Vec<Document>,
+    name: Option<&Path>,
+    old: &str,
+    new: &str,
+) -> Result<Shifted, Error> {
+    if documents.iter().any(|document| document.has_text(old))
+        || !documents.iter().any(|document| document.is_upload)
+    {
+        return correct(file, &documents, &Corrections::of_text(old, new));
+    }
+    let texts = uploads::of_text(&mut documents, name, old, new)?;
+    embedded::shift(file, &documents, &texts)
 }
 
 fn require_documents(file: &SpanFile) -> Result<(), Error> {
     if file.format.embeds_documents() {
         return Ok(());
     }
-    let message = format!("a {} file does not hold its text; give the old text too", file.format);
+    let message = format!(
+        "a {} file does not hold its text; give the old text too, or name its field with --text-field",
+        file.format
+    );
     Err(Error::new(ErrorKind::Texts, message))
 }
 
 fn shift_to_text(file: &SpanFile, old: &str, new: &str) -> Result<Shifted, Error> {
     match file.format {
-        Format::Native => native::shift(file, &Mover::new(old, new, file)?),
-        Format::Brat => brat::shift(file.text, &Mover::new(old, new, file)?),
+        Format::Native => native::shift(file, &Mover::new(old, new, file, None)?),
+        Format::Brat => brat::shift(file.text, &Mover::new(old, new, file, None)?),
         Format::Sarif => {
             let message = "SARIF results lie in the files of a repository; use `textmerge track`";
             Err(Error::new(ErrorKind::Unsupported, message))
         }
-        _ => embedded::shift(file, &rows::documents(file)?, &Corrections::of_text(old, new)),
+        _ => shift_one_text(file, rows::documents(file)?, None, old, new),
     }
 }

@@ -1,35 +1,126 @@
-//! Label Studio's tasks: a text under `data`, and sets of results that point into it.
+//! Label Studio's tasks: a text under `data`, and sets of results that point into it. Its JSON-MIN
+//! has the fields of `data` and the lists of regions side by side.
 
 use std::borrow::Cow;
 
 use foldhash::HashSet;
+use spanshift_core::Unit;
 
-use super::document::rewrite::Rewrite;
+use super::document::Document;
+use super::document::rewrite::{Rewrite, fits_folded};
 use super::document::stored::Stored;
 use crate::formats::error::{Error, ErrorKind};
 use crate::formats::json::{Node, Object};
+use crate::formats::quote::{Offsets, Quote};
 
-/// Each list of results, with its key.
-fn result_lists<'a>(task: &Object<'a>) -> impl Iterator<Item = (Node<'a>, Vec<Node<'a>>)> {
-    let sets = ["annotations", "completions", "predictions", "drafts"].map(|name| task.items(name));
-    sets.into_iter().flatten().filter_map(|set| set.object()?.list("result"))
+/// How many tasks are read to tell which field holds the text.
+const SAMPLE: usize = 1000;
+
+type List<'a> = (Node<'a>, Vec<Node<'a>>);
+
+/// Each list of results, with its key. Besides annotations, predictions and drafts, an annotation
+/// has a copy of the prediction that it began as, and its reviews have copies of it.
+fn result_lists<'a>(task: &Object<'a>) -> Vec<List<'a>> {
+    fn search<'a>(key: Node<'a>, value: Node<'a>, lists: &mut Vec<List<'a>>) {
+        let items = value.array().unwrap_or_default();
+        if !items.is_empty() && key.raw().ends_with("result\"") {
+            return lists.push((key, items));
+        }
+        items.into_iter().for_each(|item| search(key, item, lists));
+        let fields = value.object().into_iter().flat_map(|object| object.fields);
+        fields.for_each(|(key, value)| search(key, value, lists));
+    }
+    let mut lists = Vec::new();
+    let outside_data = task.fields.iter().filter(|(key, _)| key.raw() != "\"data\"");
+    outside_data.for_each(|&(key, value)| search(key, value, &mut lists));
+    lists
+}
+
+/// Whether the items of a list of JSON-MIN are regions. It has the user's own lists too.
+pub(super) fn are_regions(items: &[Node]) -> bool {
+    items.iter().filter_map(|item| item.object()).any(|item| item.field("start").is_some())
+}
+
+/// The regions of a task of either kind.
+fn regions<'a>(task: &Object<'a>) -> Vec<Stored<'a>> {
+    let values: Vec<_> = if task.object("data").is_some() {
+        let results = result_lists(task).into_iter().flat_map(|(_, results)| results);
+        results.filter_map(|result| result.object()?.get("value")).collect()
+    } else {
+        let lists = task.fields.iter().filter_map(|(_, list)| list.array());
+        lists.filter(|items| are_regions(items)).flatten().collect()
+    };
+    values.into_iter().filter_map(Stored::parse).collect()
+}
+
+/// The keys and values of the fields of a task that could be its text.
+fn strings<'a>(task: &Object<'a>) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + use<'a> {
+    let fields = task.object("data").map_or_else(|| task.fields.clone(), |data| data.fields);
+    fields.into_iter().filter(|(_, value)| value.is_string())
+}
+
+/// Whether `region` has a quote, and it is what the string `text` has at its offsets.
+fn quotes(region: &Stored, text: Node, unit: Unit) -> bool {
+    let fits = || {
+        let (stored, text) = (region.get("text")?.string()?, text.string()?);
+        let quote = Quote { stored: &stored, fits: fits_folded };
+        Some(
+            !stored.trim().is_empty()
+                && Offsets::new(&text, unit).holds(region.offsets(unit).ok()?, quote),
+        )
+    };
+    fits().unwrap_or(false)
+}
+
+/// The field that the regions quote: `text` if any do, and otherwise the first that one does. The
+/// project's configuration, which says so outright, is not exported.
+pub(super) fn quoted_field(rows: &[Node], unit: Unit) -> Option<String> {
+    let mut first = None;
+    for task in rows.iter().take(SAMPLE).filter_map(|row| row.object()) {
+        for region in regions(&task) {
+            let mut keys = strings(&task)
+                .filter(|&(_, text)| quotes(&region, text, unit))
+                .map(|(key, _)| key)
+                .peekable();
+            first = first.or(keys.peek().copied());
+            if keys.any(|key| key.raw() == "\"text\"") {
+                return None;
+            }
+        }
+        if first.is_some() && strings(&task).all(|(key, _)| key.raw() != "\"text\"") {
+            break;
+        }
+    }
+    first?.string().map(Cow::into_owned)
 }
 
 /// The field of `data` that a result names as its target. The name is that of a tag in the
-/// project's configuration, which we do not have, so it may be no field's.
-fn target<'a>(data: &Object<'a>, result: &Object) -> Option<Node<'a>> {
-    data.get(&result.string("to_name")?).filter(|field| field.is_string())
+/// project's configuration, so it may be no field's.
+fn target<'a>(task: &Object<'a>, result: &Object) -> Option<Node<'a>> {
+    task.object("data")?.get(&result.string("to_name")?).filter(|field| field.is_string())
 }
 
-/// The text of a task: the field called `text`, or else that which its results name, or else the
-/// longest.
+/// The text of a task where no quote shows it: the field called `text`, or else that which its
+/// results name, or else the longest.
 pub(super) fn text_of<'a>(task: &Object<'a>) -> Option<Node<'a>> {
     let data = task.object("data")?;
-    let mut results = result_lists(task).flat_map(|(_, results)| results);
-    let strings = data.fields.iter().map(|&(_, value)| value).filter(|value| value.is_string());
+    let results = || result_lists(task).into_iter().flat_map(|(_, results)| results);
     (data.get("text").filter(|text| text.is_string()))
-        .or_else(|| results.find_map(|result| target(&data, &result.object()?)))
-        .or_else(|| strings.max_by_key(|text| text.raw().len()))
+        .or_else(|| results().find_map(|result| target(task, &result.object()?)))
+        .or_else(|| strings(task).map(|(_, text)| text).max_by_key(|text| text.raw().len()))
+}
+
+/// Whether what a task has for its text is only the address of a file, as `valueType="url"` has it.
+pub(super) fn is_upload(task: &Document) -> bool {
+    let is_scheme = |scheme: &str| {
+        scheme.bytes().all(|byte| byte.is_ascii_lowercase() || b"3-".contains(&byte))
+    };
+    let is_local = ["/data/", "/storage-data/"].iter().any(|start| task.text.starts_with(start));
+    let is_url = task.text.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme))
+        && !task.text.contains(' ');
+    (is_local || is_url)
+        && !task.text.contains('\n')
+        && !regions(&task.fields).iter().any(|region| quotes(region, task.text_node, Unit::Char))
 }
 
 pub(super) fn shift_task(rewrite: &mut Rewrite) -> Result<(), Error> {
@@ -37,15 +128,23 @@ pub(super) fn shift_task(rewrite: &mut Rewrite) -> Result<(), Error> {
         let results: Vec<_> = items.iter().map(|item| item.object()).collect();
         let (mut seen, mut deleted) = (HashSet::default(), HashSet::<Cow<str>>::default());
         let mut gone = vec![false; items.len()];
-        for (index, result) in
-            results.iter().enumerate().filter_map(|(i, r)| Some((i, r.as_ref()?)))
-        {
-            let Some(span) = span_of(rewrite, result)? else { continue };
+        for (result, gone) in results.iter().zip(&mut gone) {
+            let Some((result, value)) = result.as_ref().and_then(|r| Some((r, r.get("value")?)))
+            else {
+                continue;
+            };
+            let Some(span) = Stored::parse(value) else {
+                rewrite.require_no_offsets(value)?;
+                continue;
+            };
+            if pass_over(rewrite, &span, Some(result))? {
+                continue;
+            }
             // Each control that describes a region repeats it, under the same id.
             let id = result.get("id").map(Node::id);
             let is_first = id.clone().is_none_or(|id| seen.insert(id));
             if rewrite.shift_span(&span, is_first)?.is_none() {
-                gone[index] = true;
+                *gone = true;
                 rewrite.set_aside(key, result.node, is_first.then_some(&span));
                 deleted.extend(id);
             }
@@ -64,25 +163,37 @@ pub(super) fn shift_task(rewrite: &mut Rewrite) -> Result<(), Error> {
     Ok(())
 }
 
-/// The span of a result, if it has one in the document's text.
-fn span_of<'a>(rewrite: &Rewrite, result: &Object<'a>) -> Result<Option<Stored<'a>>, Error> {
-    let Some(value) = result.get("value") else { return Ok(None) };
-    let Some(span) = Stored::parse(value) else {
-        return rewrite.require_no_offsets(value).map(|()| None);
+/// Leaves `region` as it is, and says so, if it does not lie in the document's text.
+pub(super) fn pass_over(
+    rewrite: &mut Rewrite,
+    region: &Stored,
+    result: Option<&Object>,
+) -> Result<bool, Error> {
+    let (task, unit) = (rewrite.document, rewrite.file.unit());
+    let is_other = |text: &Node| !std::ptr::eq(text.raw(), task.text_node.raw());
+    let is_quoted = |text: Node| quotes(region, text, unit);
+    let target = result.and_then(|result| target(&task.fields, result)).filter(is_other);
+    let is_elsewhere = match (target, rewrite.is_quote_right(region)) {
+        (Some(target), Some(true)) => is_quoted(target),
+        (Some(_), _) => true,
+        (None, Some(false)) => {
+            strings(&task.fields).any(|(_, text)| is_other(&text) && is_quoted(text))
+        }
+        (None, _) => false,
     };
-    let target = rewrite.document.fields.object("data").and_then(|data| target(&data, result));
-    let is_elsewhere =
-        target.is_some_and(|text| !std::ptr::eq(text.raw(), rewrite.document.text_node.raw()));
     // Regions of audio have a start and an end too, in seconds.
-    if is_elsewhere || result.get("original_length").is_some() {
-        return Ok(None);
+    let is_audio =
+        result.and_then(|result| result.get("original_length")).or(region.get("channel")).is_some();
+    let is_plain = region.get("startOffset").is_none();
+    if !(is_elsewhere || is_audio || is_plain) && rewrite.is_changed() {
+        let message = "regions of HTML and of paragraphs cannot be moved, only those of plain text";
+        return Err(
+            Error::new(ErrorKind::Unsupported, message).on_line(rewrite.file.line_of(region.node))
+        );
     }
-    if span.get("startOffset").is_none() {
-        return Ok(Some(span));
+    let is_left = is_elsewhere || is_audio || !is_plain;
+    if is_left {
+        rewrite.patch.replace(region.node, region.node.raw());
     }
-    if !rewrite.is_changed() {
-        return Ok(None);
-    }
-    let message = "regions of HTML and of paragraphs cannot be moved, only those of plain text";
-    Err(Error::new(ErrorKind::Unsupported, message).on_line(rewrite.file.line_of(result.node)))
+    Ok(is_left)
 }

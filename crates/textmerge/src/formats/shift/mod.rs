@@ -10,11 +10,16 @@ mod doccano;
 mod document;
 mod embedded;
 mod entry;
+mod folder;
 mod label_studio;
+mod lists;
 mod mover;
 mod native;
+mod ner_annotator;
 mod prodigy;
 mod rows;
 mod spacy;
+mod stale;
+mod uploads;
 
 pub use entry::{read_and_shift, shift, shift_documents, shift_files};

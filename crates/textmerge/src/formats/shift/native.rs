@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::mover::Mover;
+use super::stale::{self, Search};
 use crate::anchor::Status;
 use crate::formats::error::Error;
 use crate::formats::file::SpanFile;
@@ -35,12 +36,13 @@ pub(super) fn shift(file: &SpanFile, mover: &Mover) -> Result<Shifted, Error> {
     };
     if file.rows.len() <= CHUNK {
         shifted.append(shift_rows(&file.rows)?);
-        return Ok(shifted);
+    } else {
+        for batch in file.rows.chunks(BATCH) {
+            let parts: Vec<Result<_, Error>> = batch.par_chunks(CHUNK).map(shift_rows).collect();
+            parts.into_iter().try_for_each(|part| part.map(|part| shifted.append(part)))?;
+        }
     }
-    for batch in file.rows.chunks(BATCH) {
-        let parts: Vec<Result<_, Error>> = batch.par_chunks(CHUNK).map(shift_rows).collect();
-        parts.into_iter().try_for_each(|part| part.map(|part| shifted.append(part)))?;
-    }
+    stale::warn(&mut shifted);
     Ok(shifted)
 }
 
@@ -96,6 +98,10 @@ fn shift_row(
     // A deleted span keeps its quote, which is all that is left of it.
     for quote in quotes.filter(|quote| quote.is_string() && status != Status::Deleted) {
         patch.replace_string(quote, &mover.new.text()[placed.span.range()]);
+    }
+    if mover.is_changed {
+        let limit = mover.old.text().len();
+        Search { options: file.options, patch: &patch, is_span: true, limit }.run(&row, out);
     }
     set_status(&mut patch, &row, status);
     patch.finish_row(&mut out.contents);

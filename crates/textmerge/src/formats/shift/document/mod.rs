@@ -4,5 +4,6 @@ pub(super) mod rewrite;
 pub(super) mod stored;
 mod text;
 pub(super) mod tokens;
+mod white_space;
 
 pub(super) use text::{Document, as_embedded};

@@ -8,11 +8,15 @@ use crate::formats::text::BOM;
 /// One row of a file that embeds its documents.
 pub(crate) struct Document<'a> {
     pub(crate) row: Node<'a>,
+    /// Its place among the rows, of which some may be empty.
+    pub(crate) index: usize,
     /// The object that holds its annotations.
     pub(crate) fields: Object<'a>,
     pub(crate) id: Option<Node<'a>>,
     pub(crate) text: Cow<'a, str>,
     pub(crate) text_node: Node<'a>,
+    /// Whether `text_node` is only an address. So is `text`, until the file is found.
+    pub(crate) is_upload: bool,
 }
 
 impl Document<'_> {

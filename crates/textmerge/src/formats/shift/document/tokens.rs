@@ -10,24 +10,35 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::rewrite::{Rewrite, Survivor};
 use super::stored::Stored;
+use super::white_space::{self, is_space};
 use crate::anchor::Status;
 use crate::formats::error::Error;
 use crate::formats::json::patch::Patch;
 use crate::formats::json::{Node, Object, brief, quoted};
+use crate::formats::shift::stale::names_offsets;
 
 /// The fields that say only where a token is. One with others is an annotation of its own.
 const PLAIN: [&str; 6] = ["text", "start", "end", "id", "ws", "disabled"];
+
+/// The annotations that spaCy wants of all tokens if any has them. A new token has them empty.
+const UNIFORM: [&str; 5] = ["tag", "pos", "morph", "lemma", "dep"];
 
 /// A token's bytes in the new text, and its index in the old list unless it is new.
 type Token = (Range<usize>, Option<usize>);
 
 pub(crate) struct Renumbering {
     by_old_index: Vec<Option<usize>>,
+    /// The new start of each token that survives, by its old one.
+    starts: HashMap<usize, usize>,
     /// The new tokens of each span, by the address of its JSON.
     by_span: HashMap<usize, Range<usize>>,
 }
 
 impl Renumbering {
+    pub(crate) fn start(&self, old: usize) -> Option<usize> {
+        self.starts.get(&old).copied()
+    }
+
     /// The new tokens of a span that survives.
     pub(crate) fn of_span(&self, span: Node) -> Option<Range<usize>> {
         self.by_span.get(&span.raw().as_ptr().addr()).cloned()
@@ -46,18 +57,44 @@ pub(crate) fn shift(
     spans: &[Survivor],
 ) -> Result<Option<Renumbering>, Error> {
     let fields = &rewrite.document.fields;
-    let tokens = fields.list("tokens").filter(|(_, items)| !items.is_empty());
+    let tokens = fields
+        .list("tokens")
+        .filter(|(_, items)| !items.is_empty() && !rewrite.file.options.skips("tokens"));
     let Some(((key, items), list)) = tokens.zip(fields.get("tokens")) else { return Ok(None) };
     let old: Vec<_> = items.iter().map(|&item| parse(item)).collect::<Result<_, _>>()?;
-    let tokens = retokenize(rewrite, &old, spans)?;
+    let mut tokens = retokenize(rewrite, &old, spans)?;
+    if rewrite.is_spacy_doc {
+        tokens = with_white_space(rewrite.mover.new.text(), tokens);
+    }
+    let unit = rewrite.file.unit();
 
     let mut by_old_index = vec![None; old.len()];
-    for (index, (_, origin)) in tokens.iter().enumerate() {
-        origin.inspect(|&origin| by_old_index[origin] = Some(index));
+    let mut starts = HashMap::default();
+    for (index, (bytes, origin)) in tokens.iter().enumerate() {
+        if let Some(origin) = *origin {
+            by_old_index[origin] = Some(index);
+            starts.insert(
+                old[origin].0.offsets(unit)?.start,
+                rewrite.mover.new.write(bytes.clone()).start,
+            );
+        }
+    }
+    let model = &old[0].1;
+    for (key, _) in model.fields.iter().filter(|(_, value)| value.whole_number().is_some()) {
+        let path = key
+            .string()
+            .filter(|key| !old[0].0.is_offset(model.get(key)) && names_offsets(key, true));
+        let path = path.map(|key| format!("tokens.{key}"));
+        rewrite.out.stale.extend(path.filter(|path| !rewrite.file.options.skips(path)));
+    }
+    if UNIFORM.iter().any(|name| model.get(name).is_some())
+        && tokens.iter().any(|(_, origin)| origin.is_none())
+    {
+        rewrite.out.note("new tokens have empty tags, lemmas and dependencies");
     }
     let written: Vec<_> = (tokens.iter().enumerate())
         .map(|(index, (bytes, origin))| {
-            write(rewrite, index, bytes, origin.map(|at| &old[at].1), &old[0].1, &by_old_index)
+            write(rewrite, index, bytes, origin.map(|at| &old[at]), &old[0], &by_old_index)
         })
         .collect();
     let separator = if list.raw().contains("}, {") { ", " } else { "," };
@@ -74,7 +111,7 @@ pub(crate) fn shift(
         let end = tokens.partition_point(|(token, _)| token.start < bytes.end);
         by_span.insert(span.node.raw().as_ptr().addr(), first..end);
     }
-    Ok(Some(Renumbering { by_old_index, by_span }))
+    Ok(Some(Renumbering { by_old_index, starts, by_span }))
 }
 
 fn parse(item: Node<'_>) -> Result<(Stored<'_>, Object<'_>), Error> {
@@ -94,15 +131,16 @@ fn retokenize(
     let (mover, text) = (&rewrite.mover, rewrite.mover.new.text());
     let mut placed = Vec::new();
     for (index, (stored, _)) in old.iter().enumerate() {
-        let bytes = mover.old.read(stored.offsets()?, None)?;
+        let bytes = mover.old.read(stored.offsets(rewrite.file.unit())?, None)?;
         let new = mover.place(bytes)?;
         let mut range = new.span.range();
-        if new.status >= Status::Edited
-            && !mover.old.text()[bytes.range()].contains(char::is_whitespace)
-        {
-            range.end = text[range.clone()]
-                .find(char::is_whitespace)
-                .map_or(range.end, |at| range.start + at);
+        if new.status >= Status::Edited && !mover.old.text()[bytes.range()].contains(is_space) {
+            range.end = text[range.clone()].find(is_space).map_or(range.end, |at| range.start + at);
+        }
+        if rewrite.is_spacy_doc && !range.is_empty() {
+            let is_blank = text[range.clone()].chars().all(is_space);
+            range =
+                if is_blank { white_space::token(text, range.start) } else { trimmed(text, range) };
         }
         placed.extend((!range.is_empty()).then_some((range, Some(index))));
     }
@@ -122,9 +160,9 @@ fn retokenize(
     };
     for (bytes, origin) in placed {
         if bytes.start >= done {
-            let words = text[done..bytes.start].split_word_bound_indices();
-            for (at, word) in words.filter(|(_, word)| !word.trim().is_empty()) {
-                push(done + at..done + at + word.len(), None);
+            for word in text[done..bytes.start].split(is_space).flat_map(str::split_word_bounds) {
+                let start = word.as_ptr().addr() - text.as_ptr().addr();
+                push(start..start + word.len(), None);
             }
             done = bytes.end;
             push(bytes, origin);
@@ -133,28 +171,57 @@ fn retokenize(
     Ok(tokens)
 }
 
-/// A token's JSON. A new token gets those of the plain fields that `model` has.
+fn trimmed(text: &str, bytes: Range<usize>) -> Range<usize> {
+    let end = bytes.start + text[bytes.clone()].trim_end_matches(is_space).len();
+    end - text[bytes.start..end].trim_start_matches(is_space).len()..end
+}
+
+/// `tokens` with just the tokens of white space that spaCy makes. A span may have cut a token of
+/// several words, which leaves white space at the ends of its parts.
+fn with_white_space(text: &str, tokens: Vec<Token>) -> Vec<Token> {
+    let (mut all, mut origin) = (Vec::new(), None);
+    let words = tokens.into_iter().map(|(bytes, origin)| (trimmed(text, bytes), origin));
+    for (bytes, own) in words.chain([(text.len()..text.len() + 1, None)]) {
+        if bytes.is_empty() {
+            origin = origin.or(own);
+            continue;
+        }
+        let space = Some(white_space::token(text, bytes.start)).filter(|space| !space.is_empty());
+        all.extend(space.zip(Some(origin.take())));
+        all.push((bytes, own));
+    }
+    // The last only stood for the end of the text.
+    all.pop();
+    all
+}
+
+/// A token's JSON. A new token gets those of the plain and uniform fields that `model` has.
 fn write(
     rewrite: &Rewrite,
     index: usize,
     bytes: &Range<usize>,
-    old: Option<&Object>,
-    model: &Object,
+    old: Option<&(Stored, Object)>,
+    model: &(Stored, Object),
     by_old_index: &[Option<usize>],
 ) -> String {
-    let (text, offsets) = (rewrite.mover.new.text(), rewrite.mover.new.write(bytes.clone()));
-    let token = old.unwrap_or(model);
+    let (text, (stored, token)) = (rewrite.mover.new.text(), old.unwrap_or(model));
     let mut patch = Patch::new(token.node.raw());
+    stored.write(&mut patch, rewrite.mover.new.write(bytes.clone()));
     patch.update(token, "text", quoted(&text[bytes.clone()]));
-    patch.update(token, "start", offsets.start);
-    patch.update(token, "end", offsets.end);
     patch.update(token, "id", index);
     patch.update(token, "ws", text[bytes.end..].starts_with(' '));
     if old.is_none() {
         patch.update(token, "disabled", false);
+        patch.update(token, "head", index);
+        UNIFORM.iter().for_each(|name| patch.update(token, name, quoted("")));
         let keys: Vec<_> = token.fields.iter().filter_map(|(key, _)| key.string()).collect();
-        let others: Vec<_> =
-            keys.iter().map(|key| &**key).filter(|key| !PLAIN.contains(key)).collect();
+        let is_kept = |key: &&str| {
+            PLAIN.contains(key)
+                || UNIFORM.contains(key)
+                || *key == "head"
+                || stored.is_offset(token.get(key))
+        };
+        let others: Vec<_> = keys.iter().map(|key| &**key).filter(|key| !is_kept(key)).collect();
         patch.remove_fields(token, &others);
     } else if let Some(head) = token.get("head").and_then(Node::whole_number) {
         // A token whose head is gone becomes a root, which spaCy writes as its own head.

@@ -1,5 +1,10 @@
 //! The `shift` command. Each file in `samples/spans` has beside it what it must become.
 
+mod corpus;
+mod edits;
+mod fields;
+mod tools;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -50,6 +55,13 @@ impl Folder {
     fn shift(&self, args: &str, input: impl AsRef<[u8]>) -> Output {
         run_with_input(textmerge_command(self.0.path()).arg("shift").args(args.split(' ')), input)
     }
+}
+
+/// Runs the command on one row, whose text becomes `new`.
+fn correct(row: impl ToString, new: &str, options: &str) -> Output {
+    let folder = Folder::new();
+    folder.write("new.json", json!([new]).to_string());
+    folder.shift(format!("new.json - {options}").trim_end(), row.to_string())
 }
 
 fn rows(text: &str) -> Vec<Value> {
@@ -168,30 +180,6 @@ fn many_documents_are_matched_by_id_or_by_order() {
         .assert_fails(128, "no document has the id '3'");
     folder.shift("- all.jsonl", "one line").assert_fails(128, "2 documents but 1 corrected");
     folder.shift("old.txt new.txt all.jsonl", "").assert_fails(128, "old.txt: it is not the text");
-}
-
-#[test]
-fn a_corpus_is_written_whole_or_not_at_all() {
-    let folder = Folder::new();
-    for (stem, name) in [("a", "brat.ann"), ("深/b.v2", "native.jsonl")] {
-        let extension = name.split_once('.').unwrap().1;
-        folder
-            .write(&format!("old/{stem}.txt"), sample("old.txt"))
-            .write(&format!("new/{stem}.txt"), sample("new.txt"));
-        folder.write(&format!("old/{stem}.{extension}"), sample(name));
-    }
-    folder.write("old/z.ann", "T1\tX 0 1\tq\n").write("old/z.txt", "z").write("new/z.txt", "z");
-    folder.shift("old new old -o new", "").assert_fails(128, "z.ann:1: the stored quote is 'q'");
-    assert!(!folder.path("new/a.ann").exists());
-
-    folder
-        .write("old/z.ann", "")
-        .shift("old new old -o new", "")
-        .assert_fails(0, "10 spans: 2 kept, 6 edited, 2 deleted");
-    assert_eq!(folder.read("new/a.ann"), sample("shifted-brat.ann"));
-    assert_eq!(folder.read("new/深/b.v2.jsonl"), sample("shifted-native.jsonl"));
-    assert!(folder.read("new/a.ann.deleted").starts_with("T5"));
-    folder.shift("old new old", "").assert_fails(129, "-o FOLDER");
 }
 
 #[test]

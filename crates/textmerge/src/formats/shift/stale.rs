@@ -1,0 +1,171 @@
+//! Offsets in fields that no format knows. They cannot be moved on a guess, so they are named.
+
+use crate::formats::format::Format;
+use crate::formats::json::patch::{Changed, Patch};
+use crate::formats::json::{Node, Object};
+use crate::formats::options::ShiftOptions;
+use crate::formats::shifted::Shifted;
+
+/// A key with one of these words may hold offsets: those of starts, of ends, or of both.
+const START_WORDS: [&str; 3] = ["start", "starts", "begin"];
+const END_WORDS: [&str; 3] = ["end", "ends", "stop"];
+const OFFSET_WORDS: [&str; 4] = ["offset", "offsets", "span", "spans"];
+/// So may one with these, unless it is a field of the row itself, where it more likely numbers rows.
+const PLACE_WORDS: [&str; 12] = [
+    "from",
+    "to",
+    "pos",
+    "position",
+    "positions",
+    "index",
+    "indices",
+    "idx",
+    "loc",
+    "location",
+    "range",
+    "char",
+];
+/// A key with one of these counts something else.
+const OTHER_WORDS: [&str; 9] =
+    ["id", "time", "ms", "date", "year", "page", "line", "count", "version"];
+
+/// An array of more items than this is data, not a span with its labels.
+const LONGEST_TUPLE: usize = 6;
+
+/// How many fields a warning names. Where keys are data, there is no end to them.
+const MOST_NAMED: usize = 10;
+
+/// A search of one row for what looks like an offset and was left as it was.
+pub(super) struct Search<'a> {
+    pub(super) options: &'a ShiftOptions,
+    pub(super) patch: &'a Patch<'a>,
+    /// Whether the row is itself a span.
+    pub(super) is_span: bool,
+    /// The length of the old text in bytes, which no offset exceeds in any unit.
+    pub(super) limit: usize,
+}
+
+impl Search<'_> {
+    /// Adds the paths of such fields to `out`.
+    pub(super) fn run(&self, row: &Object, out: &mut Shifted) {
+        // Most rows have no numbers but their own start and end.
+        let is_other = |key: Node| !matches!(key.raw(), "\"start\"" | "\"end\"") || !self.is_span;
+        if row.fields.iter().any(|&(key, value)| is_other(key) && self.may_hold_offsets(value)) {
+            self.object(row, &mut String::new(), &self.patch.changed(), out);
+        }
+    }
+
+    fn may_hold_offsets(&self, value: Node) -> bool {
+        value.raw().starts_with(['{', '[']) || self.offset(value).is_some()
+    }
+
+    fn offset(&self, value: Node) -> Option<usize> {
+        let raw = value.raw().trim_start_matches('"');
+        let number = raw.starts_with(|c: char| c.is_ascii_digit()).then(|| value.whole_number())?;
+        number.filter(|&number| number <= self.limit)
+    }
+
+    fn object(&self, object: &Object, path: &mut String, changed: &Changed, out: &mut Shifted) {
+        let outer = path.len();
+        for &(key, value) in &object.fields {
+            if changed.covers(value) || !self.may_hold_offsets(value) {
+                continue;
+            }
+            let key = key.string().unwrap_or_default();
+            path.extend((outer > 0).then_some('.').into_iter().chain(key.chars()));
+            let names_offsets = names_offsets(&key, outer > 0);
+            let is_wanted = !self.options.skips(path);
+            if is_wanted && self.offset(value).is_none() {
+                self.value(value, names_offsets, path, changed, out);
+            } else if is_wanted && names_offsets {
+                // The user can name a span that was not moved at all, but not a field of one that was.
+                let is_unmoved = outer > 0 && !changed.touches(object.node);
+                out.stale.insert(path[..if is_unmoved { outer } else { path.len() }].to_owned());
+            }
+            path.truncate(outer);
+        }
+    }
+
+    fn value(
+        &self,
+        value: Node,
+        names_offsets: bool,
+        path: &mut String,
+        changed: &Changed,
+        out: &mut Shifted,
+    ) {
+        if changed.covers(value) {
+            return;
+        }
+        if let Some(object) = value.object() {
+            return self.object(&object, path, changed, out);
+        }
+        let items = value.array().unwrap_or_default();
+        let offset = |&item: &Node| self.offset(item).filter(|_| !changed.covers(item));
+        let numbers: Vec<_> = items.iter().map(offset).collect();
+        let is_range = |pair: &[Option<usize>]| pair[0].is_some() && pair[0] < pair[1];
+        // Class numbers and vectors are arrays of numbers too, but have no label among them.
+        let is_tuple = items.len() == 2
+            || items.len() <= LONGEST_TUPLE && items.iter().any(|item| item.is_string());
+        if names_offsets && numbers.iter().any(Option::is_some)
+            || is_tuple && numbers.windows(2).any(is_range)
+        {
+            out.stale.insert(path.clone());
+        }
+        items.into_iter().for_each(|item| self.value(item, names_offsets, path, changed, out));
+    }
+}
+
+/// Whether anything in `rows` looks like an offset into some text.
+pub(super) fn has_offsets(rows: &[Node]) -> bool {
+    let (options, mut out) = (ShiftOptions::default(), Shifted::new(Format::Native));
+    for &row in rows {
+        let patch = Patch::new(row.raw());
+        let search = Search { options: &options, patch: &patch, is_span: false, limit: usize::MAX };
+        search.value(row, false, &mut String::new(), &patch.changed(), &mut out);
+    }
+    !out.stale.is_empty()
+}
+
+/// Whether a key says that it holds offsets.
+pub(super) fn names_offsets(key: &str, is_nested: bool) -> bool {
+    let has = has_word(key);
+    (has(&START_WORDS) || has(&END_WORDS) || has(&OFFSET_WORDS) || is_nested && has(&PLACE_WORDS))
+        && !has(&OTHER_WORDS)
+}
+
+/// Whether a key says that it holds only starts, or only ends.
+pub(super) fn names_one_end(key: &str) -> bool {
+    let has = has_word(key);
+    has(&START_WORDS) != has(&END_WORDS)
+}
+
+/// Tells whether a key, in snake case or camel case, has any of some words.
+fn has_word(key: &str) -> impl Fn(&[&str]) -> bool + use<> {
+    let mut spaced = String::new();
+    for (before, c) in std::iter::once(' ').chain(key.chars()).zip(key.chars()) {
+        spaced.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));
+        spaced.push(c.to_ascii_lowercase());
+    }
+    move |words| spaced.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
+}
+
+/// Turns the fields that were found in a whole file into one warning.
+pub(super) fn warn(shifted: &mut Shifted) {
+    let stale = std::mem::take(&mut shifted.stale);
+    if stale.is_empty() {
+        return;
+    }
+    let mut names: Vec<_> =
+        stale.iter().take(MOST_NAMED).map(|path| format!("\"{path}\"")).collect();
+    names.extend((stale.len() > MOST_NAMED).then(|| format!("{} more", stale.len() - MOST_NAMED)));
+    let moving = if shifted.format.embeds_documents() {
+        "move spans with --span-field NAME, or "
+    } else {
+        ""
+    };
+    shifted.warn(format!(
+        "warning: what looks like offsets was not moved in {}; {moving}pass over a field with --skip-field NAME",
+        names.join(", ")
+    ));
+}
