@@ -51,6 +51,7 @@ fn corrections_stay_inside_and_additions_outside() {
     check("let «count» = 0;", "let «line_count» = 0;", Edited);
     check("«get»Name()", "«fetch»Name()", Edited);
     check("Robin met «Robin»", "Robin met «Elisa»", Edited);
+    check("so «Ann went to Oslo» now", "so then «Ann went Oslo» now", Edited);
     check("see «the old big book» now", "see «the old» now", Edited);
 }
 
@@ -97,6 +98,15 @@ fn what_stands_between_surviving_text_is_the_span() {
     check_replaced(&["The two ", "Smith→XXXXX", "s and the ", "`Foo`→Li", "s left"]);
     check("see «LICENSE» for more", "see «`LICENSE`» for more", Edited);
     check("in the file («#65») or so", "in the file «»or else so", Deleted);
+}
+
+#[test]
+fn a_long_table_is_replaced_cell_for_cell() {
+    let cells = (0..1500).flat_map(|row| {
+        [format!("name{row} son→[X]"), ",".into(), format!("{row}→**"), "\n".into()]
+    });
+    let cells: Vec<_> = cells.collect();
+    check_replaced(&cells.iter().map(String::as_str).collect::<Vec<_>>());
 }
 
 #[test]
@@ -215,6 +225,11 @@ fn a_deleted_span_lands_on_no_lookalike() {
         Deleted,
     );
     check("- «Apples»\n- Pears\n- Plums\n", "«»- Pears\n- Plums\n- Figs\n", Deleted);
+    check(
+        "Each of these pages ends with what «well formed» here, or else it tells us of no such thing.",
+        "Many users ask me what «»micro means, and so we wrote down a long answer for all of you to read.",
+        Deleted,
+    );
     check("all of «this»", "«»", Deleted);
 }
 

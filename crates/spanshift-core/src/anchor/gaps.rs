@@ -5,8 +5,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 use gix_imara_diff as imara;
 
-use super::links::{Link, Links, Pair};
-use super::local::{self, Anchored};
+use super::links::{Anchored, Link, Links, Pair};
+use super::local;
+use super::respelled::spelled_alike;
 use super::runs::windows;
 use super::token::{Break, Texts, Tokens};
 use super::words::Token;
@@ -86,7 +87,7 @@ fn is_respelling(texts: &Texts, gap: &Pair) -> bool {
     !gap.is_one_sided()
         && texts.old.slice(gap.old.clone()).len() <= SHORT_GAP
         && texts.new.slice(gap.new.clone()).len() <= SHORT_GAP
-        && local::spelled_alike(texts, gap) >= 0.75
+        && spelled_alike(texts, gap) >= 0.75
 }
 
 /// A large gap has no stretch that occurs only once: either the texts are unrelated there, or they

@@ -84,7 +84,7 @@ pub(super) fn align(old: &[Symbol], new: &[Symbol], may_arrive: bool) -> Vec<Str
                 }
             }
             row[j] = cell;
-            steps.push(cell.map(|(_, step)| step));
+            steps.push([cell[0].1, cell[1].1]);
         }
         std::mem::swap(&mut above, &mut row);
     }

@@ -32,6 +32,14 @@ impl Pair {
     }
 }
 
+/// Which ends of a [`Pair`] are known to correspond.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Anchored {
+    Both,
+    Left,
+    Right,
+}
+
 /// Old tokens and the new ones that they became. Neither side is empty, and no token is in two.
 #[derive(Clone, Debug)]
 pub(super) struct Link {

@@ -15,11 +15,11 @@
 //! # Ok::<(), spanshift_core::anchor::Error>(())
 //! ```
 
-// The texts are aligned once, without regard to any span. `token` cuts them into words, with
-// `markup` for HTML. `runs` finds long equal stretches wherever they are, `order` says which of
-// those moved, `gaps` aligns what lies between them (by `local` and `spelling`), and `slide` settles
-// insertions and deletions that could stand in several places. `align` runs those stages and leaves
-// `links`.
+// The texts are aligned once, without regard to any span. `token` cuts them into words (by
+// `grapheme`, and `markup` for HTML). `runs` finds long equal stretches wherever they are, `order`
+// says which of those moved, `gaps` aligns what lies between them (by `local`, `respelled` and
+// `spelling`), and `slide` settles insertions and deletions that could stand in several places.
+// `align` runs those stages and leaves `links`.
 //
 // `place` then reads each span off the links, as a `found`. It asks `partial` and `replaced` what
 // stands where text is gone (by `substitution` and `lenient`), `quote` whether that text turned up
@@ -28,6 +28,7 @@ mod align;
 mod digest;
 mod found;
 mod gaps;
+mod grapheme;
 mod grow;
 mod lenient;
 mod links;
@@ -38,6 +39,7 @@ mod partial;
 mod place;
 mod quote;
 mod replaced;
+mod respelled;
 mod runs;
 mod scan;
 mod slide;

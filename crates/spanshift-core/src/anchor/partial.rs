@@ -15,7 +15,13 @@ use super::words::{Bits, Kind};
 const SAMPLE: usize = 16;
 
 /// A span is gone if less than this share of it survives, and that in no firm link.
-const SURVIVING: f32 = 0.35;
+const SURVIVING: f32 = 0.45;
+
+/// A span with this share of it left was corrected. One with less may have been replaced.
+const MOSTLY: f32 = 0.7;
+
+/// Less than any word is worth, and more than a span's punctuation is.
+const NEGLIGIBLE: Bits = 1.0;
 
 impl Placer<'_> {
     /// From the span's first link to its last, and over what replaced its unlinked ends.
@@ -42,24 +48,30 @@ impl Placer<'_> {
         found.start = start.map_or(found.start, Edge::At);
         found.end = end.map_or(found.end, Edge::At);
 
+        let (held, worth) = (self.held(tokens, &group), self.word_bits(tokens.clone()));
+        let is_intact =
+            held >= worth - NEGLIGIBLE && found.tokens() == linked && linked.len() <= tokens.len();
+        if !(is_intact && self.is_hemmed_in(tokens))
+            && let Some([start, end]) = self.substitute(ends)
+        {
+            // Where most of it is still in that place, its own words say better where it ends.
+            let is_there = start.token <= linked.start && linked.end <= end.token;
+            if !(is_there && held >= MOSTLY * worth) {
+                return Some(Found::between([start, end]));
+            }
+        }
         let is_firm = |&index: &usize| self.links.all[index].is_worth(FIRM, &self.texts);
         let survives = group.len() >= SAMPLE
-            || self.held(tokens, &group) >= SURVIVING * self.word_bits(tokens.clone())
-            || group.iter().any(|index| is_firm(index) && self.held(tokens, &[*index]) >= 1.0)
-            || found.tokens() != linked && self.is_hemmed_in(tokens);
-        let holds_all = self.held(tokens, &group) >= self.word_bits(tokens.clone()) - 1.0;
-        let is_whole = holds_all
-            && self.is_hemmed_in(tokens)
-            && found.tokens() == linked
-            && linked.len() <= tokens.len();
-        if let Some([start, end]) = (!is_whole).then(|| self.substitute(ends)).flatten()
-            && !(holds_all && start.token <= linked.start && linked.end <= end.token)
-        {
-            return Some(Found::between([start, end]));
-        }
-        survives
-            .then_some(found)
-            .or_else(|| replacements.between_neighbours(ends).map(Found::between))
+            || held >= SURVIVING * worth
+            || group
+                .iter()
+                .any(|index| is_firm(index) && self.held(tokens, &[*index]) >= NEGLIGIBLE)
+            || found.tokens() != linked
+                && self.is_hemmed_in(tokens)
+                && replacements.has_context(tokens);
+        let between =
+            || replacements.between_neighbours(ends).filter(|_| replacements.has_context(tokens));
+        survives.then_some(found).or_else(|| between().map(Found::between))
     }
 
     /// Whether each end of a span is linked, or the token beside it is, so that its place is known.

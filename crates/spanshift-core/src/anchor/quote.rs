@@ -6,8 +6,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::links::{Link, Links, Pair};
-use super::local::{self, Anchored};
+use super::links::{Anchored, Link, Links, Pair};
+use super::local;
 use super::scan::{common_prefix, common_suffix};
 use super::token::{Break, Texts, Tokens};
 use super::words::{Bits, Token};
@@ -29,6 +29,8 @@ const RAREST_WORDS: usize = 3;
 const REWORDED_SHARE: f32 = 0.3;
 /// The least evidence for following a quote.
 const CONVINCING: Bits = 7.0;
+/// The same for a part of one, which unrelated text has far more often. It takes more than one word.
+const CONVINCING_REWORDED: Bits = 16.0;
 /// The most that a quote is worth if the texts have it elsewhere too.
 const REPEATED: Bits = 8.0;
 /// Two places whose context differs by less than this are equally good.
@@ -171,7 +173,7 @@ impl Quotes<'_> {
             .then_some((evidence, at.new))
         };
         let mut words: Vec<_> = tokens.clone().filter(is_word).collect();
-        words.retain(|&at| !in_new.of(old.ids[at]).is_empty());
+        words.retain(|&at| worth(at..at + 1) >= CONVINCING && !in_new.of(old.ids[at]).is_empty());
         words.sort_by_key(|&at| in_old.of(old.ids[at]).len() + in_new.of(old.ids[at]).len());
         let found = words.into_iter().take(RAREST_WORDS).flat_map(|word| {
             let places = in_new.find(new, &old.ids[word..=word], self.expected(tokens));
@@ -179,7 +181,7 @@ impl Quotes<'_> {
             places.filter_map(move |at| around(word, at))
         });
         let (evidence, at) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (evidence >= CONVINCING).then_some(at)
+        (evidence >= CONVINCING_REWORDED).then_some(at)
     }
 
     fn concordances(&self) -> &[Concordance; 2] {

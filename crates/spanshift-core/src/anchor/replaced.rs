@@ -21,6 +21,9 @@ const LONGEST: usize = 400;
 /// more. Far more text than there was is something else.
 const MORE_WORDS: usize = 8;
 
+/// How many tokens on each side of a span show whether it stands in text that survives.
+const CONTEXT: usize = 8;
+
 /// One end of a span.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum End {
@@ -69,7 +72,26 @@ impl Replacements<'_> {
             .any(|free| free.start <= new.start && new.end <= free.end);
         let at = Pair { old, new };
         let is_between_links = gap.closed().is_some_and(|gap| gap == at);
-        (is_free && self.is_plausible(&at, is_between_links)).then_some([start, end])
+        let is_in_row = || at.old != gap.old && self.facing(index).is_complete;
+        (is_free
+            && self.is_plausible(&at, is_between_links)
+            && (self.has_context(&at.old) || is_in_row()))
+        .then_some([start, end])
+    }
+
+    /// Whether the text around the old `tokens` survives: half of it, or most of one side. A link
+    /// that stands alone may be a chance likeness of two unrelated texts.
+    pub(super) fn has_context(&self, tokens: &Range<usize>) -> bool {
+        let before = tokens.start.saturating_sub(CONTEXT)..tokens.start;
+        let after = tokens.end..self.texts.old.len().min(tokens.end + CONTEXT);
+        let linked = |side: &Range<usize>| {
+            let links = self.links.all[self.links.over_old(side)].iter();
+            links
+                .map(|link| link.at.old.end.min(side.end) - link.at.old.start.max(side.start))
+                .sum()
+        };
+        let [left, right]: [usize; 2] = [&before, &after].map(linked);
+        2 * (left + right) >= before.len() + after.len() || 4 * left.max(right) >= 3 * CONTEXT
     }
 
     /// Where the start of a span went, if it is lost in the gap before the link `index`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::token;
+use super::grapheme;
 use super::words::fold;
 
 /// Two words that share this much of their letters are one word, respelled.
@@ -76,7 +76,7 @@ fn is_capital(text: &str, graphemes: &[Grapheme], at: usize) -> bool {
 }
 
 fn graphemes(text: &str) -> Vec<Grapheme> {
-    let folded = token::graphemes(text).map(|bytes| {
+    let folded = grapheme::graphemes(text).map(|bytes| {
         let mut folded = String::new();
         fold(&text[bytes.clone()], &mut folded);
         (bytes, folded)

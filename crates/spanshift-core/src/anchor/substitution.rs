@@ -28,6 +28,8 @@ const WINDOW: usize = 200;
 /// A window that is tried first. It is enough up to where this many tokens in a row match.
 const SMALL_WINDOW: usize = 32;
 const SETTLING: usize = 4;
+/// In a row of more tokens than this, such as a table, it is also enough if it has many matches.
+const LONG_ROW: usize = 2000;
 
 /// The stretches of a gap that face each other.
 #[derive(Clone)]
@@ -107,6 +109,8 @@ fn align_windows(texts: &Texts, mut rest: Pair, backward: bool, is_closed: bool)
                 steps.windows(SETTLING).rposition(|run| run.iter().all(|step| step.is_match));
             if let Some(run) = settled {
                 steps.truncate(run + SETTLING);
+            } else if !is_last(LONG_ROW) && steps.len() >= 2 * SETTLING {
+                steps.truncate(steps.len() / 2);
             } else {
                 (steps, is_done) = (align(WINDOW), is_last(WINDOW));
                 steps.truncate(if is_done { steps.len() } else { steps.len().div_ceil(2) });
