@@ -58,16 +58,19 @@ impl Client {
         }
     }
 
-    /// Has the editor open `uri` at `line`, or else tell the user where it is.
+    /// Has the editor open `uri` at `line`, and unless it surely can, tell the user where that is.
     pub(super) fn show_document(&self, uri: &str, line: u32) {
-        if self.capabilities["window"]["showDocument"]["support"] == true {
+        // Helix opens documents, and does not say that it can.
+        let support = &self.capabilities["window"]["showDocument"]["support"];
+        if *support != false {
             let at = json!({"line": line, "character": 0});
             let selection = json!({"start": at, "end": at});
             self.ask(
                 "window/showDocument",
                 json!({"uri": uri, "takeFocus": true, "selection": selection}),
             );
-        } else {
+        }
+        if *support != true {
             self.notify("window/showMessage", INFO, &format!("textmerge wrote {uri}"));
         }
     }

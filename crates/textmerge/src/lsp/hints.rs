@@ -14,6 +14,7 @@ use crate::git::{CommitDetails, DateFormat, Error, ObjectId};
 use crate::io::terminal::printable;
 
 const FORMAT: &str = "{author}, {age} · {subject}";
+const WORD_FORMAT: &str = "{author}";
 pub(super) const UNCOMMITTED: &str = "Not committed yet";
 
 /// The longest field of a hint, in characters. Git's advice for a subject is 50 to 72.
@@ -39,18 +40,25 @@ pub(super) fn hints(
     // Whole lines, since a hint stands at the end of a line that the range may only start.
     let wanted = positions.span(&params["range"]).unwrap_or(0..text.len());
     let lines = positions.line_at(wanted.start)..=positions.line_at(wanted.end);
-    let format = settings.format.as_deref().unwrap_or(FORMAT);
-
-    let mut places = Vec::new();
-    for run in origins.lines(text, positions)? {
-        let first = positions.line_at(run.bytes.start);
-        let last = if settings.hints == Hints::Line {
-            positions.line_at(run.bytes.end - 1)
-        } else {
-            first
-        };
-        let shown = first.max(*lines.start())..=last.min(*lines.end());
-        places.extend(shown.map(|line| (positions.line_end(line), run.commit)));
+    let (format, mut places) = (settings.format.as_deref(), Vec::new());
+    let format = format.unwrap_or(if settings.words { WORD_FORMAT } else { FORMAT });
+    if settings.words {
+        let ends = origins.words(text)?.into_iter();
+        places.extend(
+            ends.map(|run| (positions.trimmed_end(run.bytes, char::is_whitespace), run.commit)),
+        );
+        places.retain(|&(end, _)| lines.contains(&positions.line_at(end)));
+    } else {
+        for run in origins.lines(text, positions)? {
+            let first = positions.line_at(run.bytes.start);
+            let last = if settings.hints == Hints::Line {
+                positions.line_at(run.bytes.end - 1)
+            } else {
+                first
+            };
+            let shown = first.max(*lines.start())..=last.min(*lines.end());
+            places.extend(shown.map(|line| (positions.line_end(line), run.commit)));
+        }
     }
     let (mut labels, mut hints) = (HashMap::default(), Vec::new());
     for (offset, commit) in places {

@@ -17,7 +17,10 @@ pub(super) fn hover(
     markdown: bool,
 ) -> Result<Value, Error> {
     let Some(offset) = positions.offset(&job.params["position"]) else { return Ok(Value::Null) };
-    let runs = origins.lines(&job.text, positions)?;
+    let runs = match job.settings.words {
+        true => origins.words(&job.text)?,
+        false => origins.lines(&job.text, positions)?,
+    };
     // The cursor can stand after a last line that has no line end.
     let at_end = runs.last().filter(|_| !job.text.ends_with('\n'));
     let Some(run) = runs.iter().find(|run| run.bytes.contains(&offset)).or(at_end) else {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::document::Positions;
 use super::settings::Settings;
 use crate::git::{
-    BlameHunk, BlameOptions, CommitDetails, CommitReader, Error, LiveBlame, ObjectId,
+    BlameHunk, BlameOptions, CommitDetails, CommitReader, Error, LiveBlame, LiveWords, ObjectId,
     PreparedBlame, Repository,
 };
 
@@ -30,6 +30,8 @@ pub(super) struct Origins<'r> {
     head: ObjectId,
     path: Vec<u8>,
     live: LiveBlame<'r>,
+    /// Made when words are first asked about.
+    words: Option<LiveWords>,
     reader: CommitReader<'r>,
     details: HashMap<ObjectId, CommitDetails>,
     /// Editors keep a file's byte order mark out of its buffer, and write it back when they save.
@@ -49,6 +51,7 @@ impl<'r> Origins<'r> {
         Ok(Self {
             repository,
             live: repository.live_blame(&path, head, &options)?,
+            words: None,
             options,
             head,
             path,
@@ -85,6 +88,30 @@ impl<'r> Origins<'r> {
             commit: hunks[0].commit,
         };
         Ok(hunks.chunk_by(|a, b| a.commit == b.commit).map(run).collect())
+    }
+
+    /// The runs of words that cover `text`, in order.
+    pub(super) fn words(&mut self, text: &str) -> Result<Vec<Run>, Error> {
+        let words = match &self.words {
+            Some(words) => words,
+            None => {
+                let file = match self.repository.prepare_blame(self.head, &self.path, &self.options)
+                {
+                    // A file that is only staged may yet be an old one, renamed.
+                    Err(Error::NoSuchPath { .. }) => self.live.prepare(text.as_bytes())?,
+                    committed => committed?,
+                };
+                self.words.insert(file.live_words()?)
+            }
+        };
+        let runs = words.runs(text)?;
+        let joined = runs.chunk_by(|a, b| a.commit == b.commit);
+        Ok(joined
+            .map(|runs| Run {
+                bytes: runs[0].bytes.start..runs[runs.len() - 1].bytes.end,
+                commit: runs[0].commit,
+            })
+            .collect())
     }
 
     /// `text`, ready for the history of its lines, in which no commit is ignored.

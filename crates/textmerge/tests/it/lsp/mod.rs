@@ -74,6 +74,25 @@ fn settings_choose_the_form_and_what_counts() {
 }
 
 #[test]
+fn words_have_hints_and_hovers_of_their_own() {
+    let mut repo = Repo::new();
+    repo.chain(&["Green tea is picked in spring.\n", "Green tea is picked in early spring.\n"]);
+    let mut editor = Editor::start(json!({"words": true}), &[]);
+    let file = editor.open(&repo.path().join("f"), "Green tea is picked in early spring.\n");
+    editor.edit(&file, range([0, 12], [0, 13]), "\nbest ");
+    let hints = [
+        "0:12 Ada Alder",
+        "1:4 Not committed yet",
+        "1:14 Ada Alder",
+        "1:20 Bo Birch",
+        "1:28 Ada Alder",
+    ];
+    assert_eq!(editor.hints(&file), hints);
+    let at = json!({"textDocument": file, "position": {"line": 1, "character": 16}});
+    assert!(editor.ask("textDocument/hover", at).to_string().contains(repo.id("c2")));
+}
+
+#[test]
 fn a_hover_has_the_whole_message_as_text_and_a_link() {
     let message = "Subject\n\n```\n![x](https://example.com/x.png) <b>\x1b[2J\n";
     let mut repo = Repo::new();
