@@ -3,6 +3,7 @@
 
 mod api;
 mod bench;
+mod dist;
 mod fixtures;
 mod measure;
 mod merge_queries;
@@ -29,6 +30,8 @@ enum Task {
     Api(api::Args),
     /// Package the crates, then install and use them outside the checkout
     Package,
+    /// Build the wheel and an archive of the command, and try both outside the checkout
+    Dist(dist::Args),
     /// Score --ignore-format on a commit that ran a formatter
     Reformat(reformat::Args),
     #[command(hide = true)]
@@ -41,6 +44,7 @@ fn main() -> anyhow::Result<()> {
         Task::Parity(args) => parity::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Api(args) => api::run(&args),
+        Task::Dist(args) => dist::run(&args),
         Task::Package => package::run(),
         Task::Reformat(args) => reformat::run(&args),
         Task::Relay(args) => measure::relay(&args),

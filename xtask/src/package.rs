@@ -8,9 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::tools::{CRATES, Tools, cargo, stdout, target_directory, workspace};
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+use crate::tools::{CRATES, Tools, VERSION, cargo, stdout, succeed, target_directory, workspace};
 
 pub(crate) fn run() -> Result<()> {
     let target = target_directory()?;
@@ -23,14 +21,8 @@ pub(crate) fn run() -> Result<()> {
     succeed(package.arg("--no-verify").args(CRATES.map(|name| format!("--package={name}"))))?;
     CRATES.iter().try_for_each(|name| outside.unpack(name))?;
     CRATES[..3].iter().try_for_each(|core| outside.use_alone(core))?;
-    outside.try_out(&outside.install_from_packages()?)?;
-    outside.try_out(&outside.install_from_git()?)
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(status.success(), "{command:?}: {status}");
-    Ok(())
+    try_out(outside.folder, "from-packages", &outside.install_from_packages()?)?;
+    try_out(outside.folder, "from-git", &outside.install_from_git()?)
 }
 
 struct Outside<'a> {
@@ -113,7 +105,7 @@ impl Outside<'_> {
 
     /// Installs from a repository that holds the work tree as it is now, committed or not.
     fn install_from_git(&self) -> Result<PathBuf> {
-        let clone = self.new_repository("clone", PathBuf::new())?;
+        let clone = new_repository(self.folder.join("clone"), PathBuf::new())?;
         commit_all(&clone, workspace())?;
         let url = format!("file://{}", clone.repo.display());
         self.install("from-git", &["--git", &url, "textmerge"])
@@ -125,37 +117,36 @@ impl Outside<'_> {
         succeed(
             install.args(["install", "--locked", "--debug", "--root"]).arg(&root).args(source),
         )?;
-        Ok(root)
+        Ok(root.join(format!("bin/textmerge{EXE_SUFFIX}")))
     }
+}
 
-    fn new_repository(&self, name: &str, textmerge: PathBuf) -> Result<Tools> {
-        let tools = Tools::installed(self.folder.join(name), textmerge);
-        fs::create_dir_all(&tools.repo)?;
-        tools.git_text(["init", "--quiet"])?;
-        Ok(tools)
-    }
+fn new_repository(folder: PathBuf, textmerge: PathBuf) -> Result<Tools> {
+    let tools = Tools::installed(folder, textmerge);
+    fs::create_dir_all(&tools.repo)?;
+    tools.git_text(["init", "--quiet"])?;
+    Ok(tools)
+}
 
-    /// Has the command under `root` do its main jobs in a new repository.
-    fn try_out(&self, root: &Path) -> Result<()> {
-        let way = root.file_name().unwrap_or_default().display();
-        let binary = root.join(format!("bin/textmerge{EXE_SUFFIX}"));
-        let tools = self.new_repository(&format!("{way}-work"), binary)?;
-        for text in ["one\ntwo\n", "one\n2\nthree\n"] {
-            fs::write(tools.repo.join("f"), text)?;
-            commit_all(&tools, &tools.repo)?;
-        }
-        for line in ["blame --line-porcelain HEAD -- f", "merge-base HEAD HEAD^"] {
-            let ours = stdout(tools.textmerge().args(line.split(' ')))?;
-            ensure!(
-                ours == stdout(tools.git().args(line.split(' ')))?,
-                "{way}: {line} is not git's"
-            );
-        }
-        let summary = String::from_utf8(stdout(tools.textmerge().arg("blame-tree"))?)?;
-        ensure!(summary.contains("3 lines in 1 file by 1 author"), "{way}: {summary}");
-        println!("textmerge: installed {way}, and works");
-        Ok(())
+/// Has `binary`, which was installed in some `way`, do its main jobs in a new repository under
+/// `folder`, with nothing on the path.
+pub(crate) fn try_out(folder: &Path, way: &str, binary: &Path) -> Result<()> {
+    let tools = new_repository(folder.join(format!("{way}-work")), binary.to_owned())?;
+    for text in ["one\ntwo\n", "one\n2\nthree\n"] {
+        fs::write(tools.repo.join("f"), text)?;
+        commit_all(&tools, &tools.repo)?;
     }
+    let ours = |line: &str| stdout(tools.textmerge().env("PATH", "").args(line.split(' ')));
+    for line in ["blame --line-porcelain HEAD -- f", "merge-base HEAD HEAD^"] {
+        ensure!(
+            ours(line)? == stdout(tools.git().args(line.split(' ')))?,
+            "{way}: {line} is not git's"
+        );
+    }
+    let summary = String::from_utf8(ours("blame-tree")?)?;
+    ensure!(summary.contains("3 lines in 1 file by 1 author"), "{way}: {summary}");
+    println!("textmerge: installed {way}, and works");
+    Ok(())
 }
 
 fn commit_all(tools: &Tools, work_tree: &Path) -> Result<()> {

@@ -16,6 +16,8 @@ const REFERENCE_VERSION: &str = "git version 2.56";
 pub(crate) const CRATES: [&str; 4] =
     ["blame-core", "mergebase-core", "spanshift-core", "textmerge"];
 
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// The top of the workspace.
 pub(crate) fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
@@ -137,6 +139,13 @@ impl Tools {
             .envs([("GIT_CONFIG_NOSYSTEM", "1"), ("LC_ALL", "C"), ("TZ", "UTC")]);
         command
     }
+}
+
+/// Runs a command that must succeed.
+pub(crate) fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(status.success(), "{command:?}: {status}");
+    Ok(())
 }
 
 /// The standard output of a command that must succeed.

@@ -51,6 +51,8 @@ mod io;
 #[cfg(feature = "lsp")]
 pub mod lsp;
 pub mod merge;
+#[cfg(feature = "python")]
+mod python;
 pub mod report;
 
 pub use io::atomic::write_atomically;

@@ -13,3 +13,10 @@ pub fn printable(text: &str) -> String {
     }
     safe
 }
+
+/// The message of `error`, followed by those of its causes.
+#[cfg(any(feature = "lsp", feature = "python"))]
+pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

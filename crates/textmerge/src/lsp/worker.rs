@@ -113,8 +113,7 @@ impl Worker<'_> {
     }
 
     fn fail(&mut self, job: Job, error: &Error) {
-        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |e| e.source());
-        let fault = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        let fault = crate::io::terminal::with_causes(error);
         if matches!(job.task, Task::History | Task::OpenBefore) {
             return self.reply(job, Err((ErrorCode::RequestFailed, fault)));
         }

@@ -21,20 +21,23 @@ impl Repository {
         commit: ObjectId,
         options: &BlameOptions,
     ) -> Result<Vec<String>, Error> {
-        let mut caveats = Vec::new();
-        if self.gix().is_shallow().map_err(|e| Error::other("cannot read the shallow file", e))? {
-            caveats.push(
-                "warning: the history is shallow, so its oldest commits get the credit for all \
-                 that came before them; run 'git fetch --unshallow'"
-                    .to_owned(),
-            );
-        }
+        let mut caveats =
+            Vec::from_iter(self.shallow_warning()?.map(|it| format!("warning: {it}")));
         if self.has_unused_ignore_revs(commit, options)? {
             caveats.push(format!(
                 "note: {IGNORE_REVS} is not in use; pass --ignore-revs-file {IGNORE_REVS}"
             ));
         }
         Ok(caveats)
+    }
+
+    pub(crate) fn shallow_warning(&self) -> Result<Option<&'static str>, Error> {
+        let is_shallow =
+            self.gix().is_shallow().map_err(|e| Error::other("cannot read the shallow file", e))?;
+        Ok(is_shallow.then_some(
+            "the history is shallow, so its oldest commits get the credit for all that came before \
+             them; run 'git fetch --unshallow'",
+        ))
     }
 
     /// A file that nobody asked for must not end the run, so its bad lines are passed over.

@@ -1,0 +1,104 @@
+import json
+import pickle
+import subprocess
+from pathlib import Path
+
+import pytest
+import textmerge
+
+SAMPLES = Path(__file__).parents[2] / "tests/samples"
+
+
+@pytest.mark.parametrize("start", ["😀 é ", "\ud83d "])
+def test_offsets_are_pythons(start):
+    old, new = start + "in Paris", "Oh, " + start + "in Paris"
+    (span,) = textmerge.reanchor(old, new, [[len(old) - 5, len(old), "City"]])
+    assert (new[span.start : span.end], span.status) == ("Paris", "kept")
+
+
+def test_bytes_have_offsets_in_bytes():
+    assert textmerge.reanchor("é b".encode(), "éé b".encode(), [(3, 4)]) == [(5, 6, "kept")]
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda: textmerge.reanchor("a", "b", [(0, 9)]), textmerge.InputError, "9"),
+        (lambda: textmerge.reanchor("ab", "b", [(2, 1)]), ValueError, "2"),
+        (lambda: textmerge.reanchor("a", "b", [(-1, 1)]), ValueError, "negative"),
+        (lambda: textmerge.reanchor(b"\xff", b"", []), ValueError, "old text is not UTF-8"),
+        (lambda: textmerge.reanchor("a", b"b", []), TypeError, "all str or all bytes"),
+        (lambda: textmerge.reanchor(None, "b", []), TypeError, "old must be str or bytes"),
+        (lambda: textmerge.merge(base="\0", ours="", theirs=""), ValueError, "binary"),
+        (lambda: textmerge.merge(base="", ours="", theirs="", resolve="x"), ValueError, "rule"),
+        (lambda: textmerge.merge(base="", ours="", theirs="", style="x"), ValueError, "zdiff3"),
+        (lambda: textmerge.merge(base="", ours="", theirs="", word=1), TypeError, "'word'"),
+        (lambda: textmerge.merge_bases({"a": ["a"]}, "a", "a"), ValueError, "cycle"),
+        (lambda: textmerge.merge_bases({"a": []}, "a", "z"), LookupError, "z"),
+        (lambda: textmerge.shift("a", "b", "T1\tX 0 1\tz\n"), textmerge.InputError, "'z'"),
+        (lambda: textmerge.shift_files("x", "y", "z", output="o"), OSError, "z"),
+        (lambda: textmerge.History().text("a"), textmerge.NotFoundError, "unknown revision"),
+        (lambda: textmerge.History.from_json("{}"), textmerge.InputError, "version"),
+    ],
+)
+def test_an_exception_names_the_cause(call, error, cause):
+    with pytest.raises(error, match=cause):
+        call()
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_a_merge_is_gits(style, git):
+    texts = {"ours": b"a\n\xe9\nc\n", "base": b"a\nb\nc\n", "theirs": b"a\nX\nc\n"}
+    for name, text in texts.items():
+        Path(name).write_bytes(text)
+    with pytest.raises(subprocess.CalledProcessError) as conflict:
+        git("-c", f"merge.conflictStyle={style}", "merge-file", "-p", *texts)
+    merged = textmerge.merge(**texts, style=style)
+    assert merged.text == conflict.value.stdout
+    assert [(one.base, one.lines.start) for one in merged.conflicts] == [(range(1, 2), 1)]
+    assert textmerge.merge(**texts, favor="theirs").text == texts["theirs"]
+
+
+def test_a_criss_cross_has_two_bases():
+    assert textmerge.merge_bases({3: [1, 2], 4: (2, 1), 1: [0], 2: [0]}, 3, 4) == [1, 2]
+
+
+def test_files_and_folders_are_shifted_and_no_text_is_overwritten(tmp_path):
+    old, new, out = (tmp_path / name for name in ("old", "new", "out"))
+    for folder, text in ((old, "in Pari. It rained."), (new, "Back in Paris.")):
+        folder.mkdir()
+        (folder / "d.txt").write_text(text)
+    (old / "d.ann").write_text("T1\tCity 3 7\tPari\nT2\tRain 12 18\trained\n")
+    (result,) = textmerge.shift_files(old, new, old, output=out).values()
+    assert (result.format, result.counts["deleted"]) == ("brat", 1)
+    assert (out / "d.ann").read_text() == "T1\tCity 8 13\tParis\n"
+
+    files = old / "d.txt", new / "d.txt", old / "d.ann"
+    assert list(textmerge.shift_files(*files, output=out / "e.ann")) == [out / "e.ann"]
+    assert "rained" in (out / "e.ann.deleted").read_text()
+    with pytest.raises(textmerge.Error):
+        textmerge.shift_files(*files, output=new / "d.txt")
+    assert (new / "d.txt").read_text() == "Back in Paris."
+
+
+def test_a_history_merges_and_is_saved_in_parts():
+    page = textmerge.History()
+    page.add(1, "😀 Tea\nis\ngood\n")
+    page.add(2, "😀 Coffee\nis\ngood\n")
+    first = page.to_json()
+    page.add(3, "😀 Tea\nis\nhot\n", parents=[1])
+    page.add(4, page.merge(2, 3).text, parents=[2, 3])
+    for copy in (
+        textmerge.History.from_json(first + page.to_json(2)),
+        pickle.loads(pickle.dumps(page)),
+    ):
+        assert [origin.revision for origin in copy.blame(4)] == [2, 1, 3]
+        assert [(run.text, run.revision) for run in copy.words(4, (2, 8))] == [("Coffee", 2)]
+    assert (page.merge_bases(2, 3), page.parents(4), len(page)) == ([1], [2, 3], 4)
+    assert page.reanchor(1, 4, [(6, 8)]) == [(9, 11, "kept")]
+
+
+def test_a_history_of_the_first_release_opens():
+    saved = json.loads((SAMPLES / "history-v1.json").read_text())
+    page = textmerge.History.load(SAMPLES / "history-v1.json")
+    assert list(page) == [revision["id"] for revision in saved["revisions"]]

@@ -1,0 +1,195 @@
+"""A git repository."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple, Unpack, cast
+
+from . import _annotations, _blame, _native
+from ._annotations import Shifted, ShiftOptions
+from ._arguments import AnyPath, encoded
+from ._blame import BlameOptions, Commit, DiffBlame, Hunk, LineChange, Reviewer, TreeBlame, WordRun
+from ._spans import Spans, Status, pairs
+
+Lines = str | tuple[int, int] | list[str | tuple[int, int]]
+"""The first and the last line, from 1; or any form of git's `-L`, such as `":parse"`; or a list."""
+
+
+class Tracked(NamedTuple):
+    """Where a span is now, which may be in another file."""
+
+    path: str
+    start: int
+    end: int
+    status: Status
+
+
+class Repository:
+    """The git repository that holds `path`. Git itself need not be installed.
+
+    Paths are given from `path`, as on git's command line there, and returned from the top of the
+    work tree. A `rev` may be a range such as `"v1.0..main"`. `BlameOptions` lists the keywords of
+    a blame. Threads can share a repository, and it notices new commits.
+    """
+
+    def __init__(self, path: AnyPath = ".") -> None:
+        self._path = os.path.abspath(os.fsdecode(path))
+        self._native = _native.Repository(self._path)
+
+    def commit(self, rev: str = "HEAD") -> Commit:
+        """The commit that `rev` names."""
+        return _blame.commit(self._native.commit(rev))
+
+    def merge_bases(self, a: str, b: str) -> list[str]:
+        """What `git merge-base --all` prints."""
+        return self._native.merge_bases(a, b)
+
+    def blame(
+        self,
+        path: AnyPath,
+        rev: str | None = "HEAD",
+        *,
+        lines: Lines | None = None,
+        contents: str | bytes | None = None,
+        **options: Unpack[BlameOptions],
+    ) -> list[Hunk]:
+        """Who wrote each line, as `git blame` says.
+
+        With `rev=None` the file is that of the work tree. `contents` is an edit on top of `rev`.
+        """
+        return _blame.hunks(self._native.blame(_file(path, rev, lines, contents, options)))
+
+    def blame_words(
+        self,
+        path: AnyPath,
+        rev: str | None = "HEAD",
+        *,
+        lines: Lines | None = None,
+        contents: str | bytes | None = None,
+        **options: Unpack[BlameOptions],
+    ) -> list[WordRun]:
+        """Who wrote each word of a UTF-8 file, through re-wraps, moves and reverts."""
+        text, table = self._native.blame_words(_file(path, rev, lines, contents, options))
+        return [
+            WordRun(start, start + length, text[start : start + length], commit, name, email, date)
+            for _, start, length, commit, name, email, date, _, _ in _blame.rows(table)
+        ]
+
+    def blame_tree(
+        self,
+        rev: str = "HEAD",
+        *,
+        paths: AnyPath | Iterable[AnyPath] = (),
+        **options: Unpack[BlameOptions],
+    ) -> TreeBlame:
+        """The hunks of every text file, or of `paths`, as columns for `pandas.DataFrame`."""
+        table = self._native.blame_tree(rev, _pathspecs(paths), _blame.native_options(options))
+        names = list(TreeBlame.__annotations__)
+        columns = list(zip(*_blame.rows(table), strict=True)) or [()] * len(names)
+        return cast(TreeBlame, dict(zip(names, map(list, columns), strict=True)))
+
+    def history(
+        self,
+        path: AnyPath,
+        lines: Lines,
+        rev: str | None = "HEAD",
+        *,
+        patch: bool = False,
+        ignore_whitespace: bool = False,
+        ignore_format: bool | None = None,
+        first_parent: bool = False,
+    ) -> list[LineChange]:
+        """The commits that changed `lines`, as `git log -L` lists them, with `patch` its text."""
+        options: BlameOptions = {
+            "ignore_whitespace": ignore_whitespace,
+            "ignore_format": ignore_format,
+            "first_parent": first_parent,
+            "ignore_revs_files": (),
+        }
+        changes = self._native.history(_file(path, rev, lines, None, options), patch)
+        return [
+            LineChange(_blame.commit(commit), os.fsdecode(name), ranges, text if patch else None)
+            for commit, name, ranges, text in changes
+        ]
+
+    def blame_diff(
+        self,
+        base: str,
+        tip: str = "HEAD",
+        *,
+        paths: AnyPath | Iterable[AnyPath] = (),
+        **options: Unpack[BlameOptions],
+    ) -> DiffBlame:
+        """Who wrote the lines of `base` that `tip` removes or rewrites.
+
+        For a pull request, `base` is the first of `merge_bases(main, tip)`.
+        """
+        chosen = _pathspecs(paths), _blame.native_options(options)
+        table, reviewers, corrected = self._native.blame_diff(base, tip, *chosen)
+        return DiffBlame(
+            [Reviewer(*reviewer) for reviewer in reviewers],
+            [(_blame.commit(commit), count) for commit, count in corrected],
+            _blame.hunks(table),
+        )
+
+    def track_spans(
+        self, path: AnyPath, spans: Spans, *, old: str, new: str | None = "HEAD"
+    ) -> list[Tracked]:
+        """Follow `spans` of a file from revision `old` to `new`, where `None` is the work tree."""
+        route = {"old": old, "new": new, "base": None}
+        tracked = self._native.track_spans(os.fsdecode(path), pairs(spans), route)
+        return [Tracked(os.fsdecode(name), *placed) for name, placed in tracked]
+
+    def track(
+        self,
+        annotations: str | bytes,
+        *,
+        old: str | None = None,
+        new: str | None = "HEAD",
+        baseline: str | bytes | None = None,
+        base: AnyPath | None = None,
+        **options: Unpack[ShiftOptions],
+    ) -> Shifted:
+        """Move review comments or a SARIF log, given as the file's contents, from `old` to `new`.
+
+        `old` may be left out where each names its commit. With `baseline`, a log of `old`,
+        `annotations` is a scan of `new`, whose findings are marked as new or not. `base` is the
+        folder that relative paths start in.
+        """
+        route = {"old": old, "new": new, "base": None if base is None else os.fsdecode(base)}
+        earlier = None if baseline is None else encoded(baseline, "baseline")
+        file, chosen = encoded(annotations, "annotations"), _annotations.native_options(options)
+        return _annotations.shifted(*self._native.track(file, earlier, route, chosen))
+
+    def index(self, *, ignore_whitespace: bool = False, ignore_format: bool | None = None) -> None:
+        """Build or extend the index that makes later blames instant, as `textmerge index` does."""
+        options = BlameOptions(ignore_whitespace=ignore_whitespace, ignore_format=ignore_format)
+        self._native.index(_blame.native_options(options))
+
+    def __repr__(self) -> str:
+        return f"textmerge.Repository({self._path!r})"
+
+    def __reduce__(self) -> tuple[type[Repository], tuple[str]]:
+        return Repository, (self._path,)
+
+
+def _pathspecs(paths: AnyPath | Iterable[AnyPath]) -> list[bytes]:
+    return [os.fsencode(path) for path in _blame.paths(paths)]
+
+
+def _file(
+    path: AnyPath,
+    rev: str | None,
+    lines: Lines | None,
+    contents: str | bytes | None,
+    options: BlameOptions,
+) -> dict[str, object]:
+    ranges = [] if lines is None else lines if isinstance(lines, list) else [lines]
+    return {
+        "path": os.fsdecode(path),
+        "rev": rev,
+        "contents": None if contents is None else encoded(contents, "contents"),
+        "lines": [one if isinstance(one, str) else "{},{}".format(*one) for one in ranges],
+        "options": _blame.native_options(options),
+    }

@@ -1,0 +1,132 @@
+//! Annotation files.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use spanshift_core::Unit;
+
+use super::call;
+use super::fault::{Fault, Outcome};
+use super::merge::choose;
+use crate::anchor::Status;
+use crate::formats::{self, Corrections, ShiftOptions};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(super) struct Options {
+    format: Option<String>,
+    unit: Option<String>,
+    text_field: Option<String>,
+    span_fields: Vec<String>,
+    skip_fields: Vec<String>,
+}
+
+impl Options {
+    pub(super) fn convert(self) -> Outcome<ShiftOptions> {
+        let units = [("char", Unit::Char), ("utf16", Unit::Utf16), ("byte", Unit::Byte)];
+        let mut options = ShiftOptions::default()
+            .format(self.format.map(|name| name.parse()).transpose()?)
+            .unit(self.unit.map(|name| choose("unit", &name, &units)).transpose()?);
+        options = self.text_field.into_iter().fold(options, ShiftOptions::text_field);
+        options = self.span_fields.into_iter().fold(options, ShiftOptions::span_field);
+        Ok(self.skip_fields.into_iter().fold(options, ShiftOptions::skip_field))
+    }
+}
+
+#[derive(IntoPyObject)]
+pub(super) struct Shifted {
+    contents: String,
+    format: String,
+    removed: String,
+    counts: Vec<(&'static str, usize)>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Shifted {
+    pub(super) fn new(shifted: &formats::Shifted) -> Self {
+        let statuses =
+            [Status::Kept, Status::Moved, Status::Edited, Status::Ambiguous, Status::Deleted];
+        Self {
+            contents: shifted.contents().to_owned(),
+            format: shifted.format().to_string(),
+            removed: shifted.removed().to_owned(),
+            counts: statuses.map(|status| (status.as_str(), shifted.count(status))).into(),
+            notes: shifted.notes().to_vec(),
+            warnings: shifted.warnings().to_vec(),
+        }
+    }
+}
+
+#[pyfunction]
+pub(super) fn shift(
+    py: Python<'_>,
+    old: String,
+    new: String,
+    file: &[u8],
+    options: Options,
+) -> PyResult<Shifted> {
+    let file = file.to_vec();
+    call::apart(py, move |_| {
+        call::pooled(|| Ok(Shifted::new(&formats::shift(&old, &new, &file, &options.convert()?)?)))
+    })
+}
+
+#[derive(FromPyObject)]
+pub(super) enum Texts {
+    InOrder(Vec<String>),
+    ById(Vec<(String, String)>),
+}
+
+#[pyfunction]
+pub(super) fn shift_documents(
+    py: Python<'_>,
+    texts: Texts,
+    file: &[u8],
+    options: Options,
+) -> PyResult<Shifted> {
+    let file = file.to_vec();
+    let texts = match texts {
+        Texts::InOrder(texts) => Corrections::in_order(texts),
+        Texts::ById(texts) => Corrections::by_id(texts),
+    };
+    call::apart(py, move |_| {
+        call::pooled(|| {
+            Ok(Shifted::new(&formats::shift_documents(&texts, &file, &options.convert()?)?))
+        })
+    })
+}
+
+/// Files or folders. The saving is done on the caller's thread, so none follows an interrupt.
+#[pyfunction]
+pub(super) fn shift_files(
+    py: Python<'_>,
+    old: Option<PathBuf>,
+    new: PathBuf,
+    file: PathBuf,
+    output: PathBuf,
+    options: Options,
+) -> PyResult<Vec<(PathBuf, Shifted)>> {
+    let options = options.convert()?;
+    if file.is_dir() {
+        let old =
+            old.ok_or_else(|| Fault::input("a folder of annotations needs a folder of old texts"))?;
+        let corpus = call::apart(py, move |_| {
+            call::pooled(|| Ok(formats::shift_corpus(&old, &new, &file, &options)?))
+        })?;
+        call::here(py, || call::pooled(|| Ok(corpus.save(&output)?)))?;
+        return Ok(corpus
+            .files()
+            .map(|(name, shifted)| (output.join(name), Shifted::new(shifted)))
+            .collect());
+    }
+    let side = formats::side_file(&output);
+    let targets = [output.clone(), side.clone()];
+    let shifted = call::apart(py, move |_| {
+        let texts = old.as_deref().filter(|old| *old != file).into_iter().chain([&*new]);
+        targets.iter().try_for_each(|target| formats::refuse_overwrite(target, texts.clone()))?;
+        call::pooled(|| Ok(formats::shift_files(old.as_deref(), &new, &file, &options)?))
+    })?;
+    call::here(py, || Ok(shifted.save(Some(&output), &side)?))?;
+    Ok(vec![(output, Shifted::new(&shifted))])
+}

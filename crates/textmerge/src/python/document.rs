@@ -1,0 +1,147 @@
+//! A history that is held in memory.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use pyo3::prelude::*;
+use spanshift_core::{CharOffset, Span};
+
+use super::call;
+use super::fault::Outcome;
+use super::key::Key;
+use super::merge::{Options, Region, regions};
+use super::spans::{Placed, placed, spans};
+use crate::blame_core::words::Syntax;
+use crate::document;
+
+#[pyclass(frozen, module = "textmerge._native")]
+pub(super) struct History(Arc<RwLock<document::History<Key>>>);
+
+impl History {
+    fn ask<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        question: impl FnOnce(&document::History<Key>) -> Outcome<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let history = self.0.clone();
+        call::apart(py, move |_| question(&history.read().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+fn owned(keys: Vec<&Key>) -> Vec<Key> {
+    keys.into_iter().cloned().collect()
+}
+
+#[pymethods]
+impl History {
+    #[new]
+    fn new(py: Python<'_>, saved: &[u8], is_code: bool) -> PyResult<Self> {
+        let saved = saved.to_vec();
+        call::sized(py, saved.len(), move || {
+            let mut history = document::History::read_json(&saved)?;
+            history.set_syntax(if is_code { Syntax::Code } else { Syntax::Prose });
+            Ok(Self(Arc::new(RwLock::new(history))))
+        })
+    }
+
+    fn add(
+        &self,
+        py: Python<'_>,
+        id: Key,
+        parents: Option<Vec<Key>>,
+        text: String,
+    ) -> PyResult<()> {
+        call::here(py, || {
+            let mut history = self.0.write().unwrap_or_else(PoisonError::into_inner);
+            let parents =
+                parents.unwrap_or_else(|| Vec::from_iter(history.revisions().next_back().cloned()));
+            Ok(history.add(id, parents, text).map(drop)?)
+        })
+    }
+
+    fn revisions(&self, py: Python<'_>) -> PyResult<Vec<Key>> {
+        self.ask(py, |history| Ok(history.revisions().cloned().collect()))
+    }
+
+    fn text(&self, py: Python<'_>, id: Key) -> PyResult<String> {
+        self.ask(py, move |history| Ok(history.text(&id)?))
+    }
+
+    fn parents(&self, py: Python<'_>, id: Key) -> PyResult<Vec<Key>> {
+        self.ask(py, move |history| Ok(owned(history.parents(&id)?)))
+    }
+
+    fn blame(&self, py: Python<'_>, id: Key) -> PyResult<Vec<(Key, u32)>> {
+        self.ask(py, move |history| {
+            Ok(history
+                .blame(&id)?
+                .iter()
+                .map(|one| (one.revision.clone(), one.line.get()))
+                .collect())
+        })
+    }
+
+    fn words(
+        &self,
+        py: Python<'_>,
+        id: Key,
+        span: Option<(i64, i64)>,
+    ) -> PyResult<Vec<(usize, usize, Key)>> {
+        self.ask(py, move |history| {
+            let span: Option<Span<CharOffset>> = spans(span.as_slice())?.pop();
+            let runs =
+                span.map_or_else(|| history.words(&id), |span| history.words_in(&id, span))?;
+            Ok(runs
+                .iter()
+                .map(|run| (run.span.start().0, run.span.end().0, run.revision.clone()))
+                .collect())
+        })
+    }
+
+    fn merge_bases(&self, py: Python<'_>, a: Key, b: Key) -> PyResult<Vec<Key>> {
+        self.ask(py, move |history| Ok(owned(history.merge_bases(&a, &b)?)))
+    }
+
+    fn merge(
+        &self,
+        py: Python<'_>,
+        ours: Key,
+        theirs: Key,
+        options: Options,
+    ) -> PyResult<(String, Vec<Region>)> {
+        self.ask(py, move |history| {
+            let (options, render) = options.convert()?;
+            let merged = history.merge(&ours, &theirs, &options, &render)?;
+            Ok((merged.text, regions(merged.conflicts, merged.resolutions)))
+        })
+    }
+
+    fn reanchor(
+        &self,
+        py: Python<'_>,
+        old: Key,
+        new: Key,
+        pairs: Vec<(i64, i64)>,
+    ) -> PyResult<Vec<Placed>> {
+        self.ask(py, move |history| {
+            Ok(placed(history.carry_spans(&old, &new, &spans::<CharOffset>(&pairs)?)?))
+        })
+    }
+
+    fn to_json(&self, py: Python<'_>, start: usize) -> PyResult<Vec<u8>> {
+        self.ask(py, move |history| {
+            let mut json = Vec::new();
+            history.append_json(start, &mut json).map_err(super::fault::Fault::input)?;
+            Ok(json)
+        })
+    }
+
+    fn save(&self, py: Python<'_>, path: std::path::PathBuf) -> PyResult<()> {
+        let json = self.to_json(py, 0)?;
+        call::here(py, || {
+            let named = |error: std::io::Error| {
+                std::io::Error::other(format!("cannot write '{}': {error}", path.display()))
+            };
+            Ok(crate::write_atomically(&path, &json).map_err(named)?)
+        })
+    }
+}
