@@ -139,6 +139,9 @@ impl Alignment {
         each_seed(sides.old, &removed, |seed, at| {
             index.extend(filter[slot(seed)].then_some((seed, at)))
         });
+        if index.is_empty() {
+            return false;
+        }
         index.sort_unstable();
         let (mut queue, mut found, mut repeats) = (Queue::default(), Vec::new(), false);
         for gap in gaps {

@@ -180,9 +180,19 @@ pub(super) fn is_space(byte: u8) -> bool {
 
 /// Whatever is not ASCII counts, until [`split_unicode`] has looked at it.
 fn is_letter(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || !byte.is_ascii()
+    // A table, since every byte of a word is asked about.
+    const LETTERS: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        table
+    };
+    LETTERS[usize::from(byte)]
 }
 
+#[inline]
 fn word_len(syntax: Syntax, text: &[u8]) -> usize {
     let mut len = 1;
     loop {

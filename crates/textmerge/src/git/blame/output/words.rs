@@ -146,6 +146,7 @@ impl Author {
 
 /// The first letters of a first and a last name, or the first two of a single one.
 fn initials(name: &str) -> String {
+    let name = name.split_once('@').map_or(name, |(mailbox, _)| mailbox);
     let mut parts = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
     match (parts.next(), parts.next_back()) {
         (Some(first), Some(last)) => first.chars().take(1).chain(last.chars().take(1)).collect(),
