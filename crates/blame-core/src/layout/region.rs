@@ -29,10 +29,30 @@ pub(super) fn regions<'a>(
     });
     hunks.chunk_by(move |above, below| {
         let gap = (above.new.end..below.new.start).map(|line| new.line(line).trim_ascii());
-        gap.filter(|text| !text.is_empty()).enumerate().all(|(count, text)| {
-            count < LONG_GAP && (text.len() < LANDMARK_BYTES || changed.contains(text))
-        })
+        let mut gap = gap.filter(|text| !text.is_empty()).enumerate().peekable();
+        while let Some((count, text)) = gap.next() {
+            let is_alone = count == 0 && gap.peek().is_none();
+            let is_rewrapped = || {
+                let sides =
+                    [above, below].map(|it| [old.slice(it.old.clone()), new.slice(it.new.clone())]);
+                is_alone && sides.as_flattened().iter().any(|side| holds_rewrapped(side, text))
+            };
+            if count == LONG_GAP
+                || !(text.len() < LANDMARK_BYTES || changed.contains(text) || is_rewrapped())
+            {
+                return false;
+            }
+        }
+        true
     })
+}
+
+/// Whether `lines` hold `text` with some other white space.
+fn holds_rewrapped(lines: &[u8], text: &[u8]) -> bool {
+    let squeeze = |text: &[u8]| -> Vec<u8> {
+        text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
+    };
+    memchr::memmem::find(&squeeze(lines), &squeeze(text)).is_some()
 }
 
 /// The lines of `region`, widened at each end to the nearest unchanged line of text.

@@ -147,6 +147,11 @@ fn comments_and_prose_can_be_wrapped_again() {
         ("/// one\n/// two\n/// three", "/// one two\n/// three ", "1+2 3"),
         ("/* one two */", "/* one\n * two\n */", "1 1 1"),
         ("> > one two", "> > one\n> > two", "1 1"),
+        (
+            "a the very same phrase\nb\nthe very same phrase",
+            "a\nthe very same phrase\nb the very same phrase",
+            "1 = 2+3",
+        ),
         ("run(x)", "// run(x)", "N"),
         ("# run(x)", "run(x)", "N"),
         ("a b\nc d\ngone e f", "a b c d\ne f", "N N"),

@@ -126,6 +126,8 @@ pub(super) enum Literal {
     Url,
     /// `font-size` and `-1px` are one word each.
     DashedName,
+    /// `$` is a letter.
+    DollarName,
     /// `(a,)` is not `(a)`.
     Tuple,
     /// `d[a,]` is not `d[a]`.

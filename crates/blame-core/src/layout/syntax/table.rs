@@ -62,7 +62,7 @@ const JAVASCRIPT: Language = Language {
         SINGLE.content(Requotable),
         Quote::new("`").multiline().hole("${"),
     ],
-    literals: &[Literal::Regex, Literal::Jsx],
+    literals: &[Literal::Regex, Literal::DollarName, Literal::Jsx],
     operators: operators!("===" "!==" "**=" "&&=" "||=" "??=" "++" "--" "=>" "**" "??" "?."),
     spacing: Spacing::Jumps,
     trailing_comma: ")]}>",
@@ -194,7 +194,7 @@ pub(super) static LANGUAGES: &[Language] = &[
         names: &["TypeScript", "ts"],
         extensions: "ts mts cts",
         interpreters: "ts-node tsx deno bun",
-        literals: &[Literal::Regex],
+        literals: &[Literal::Regex, Literal::DollarName],
         ..JAVASCRIPT
     },
     CSS,

@@ -12,8 +12,15 @@ pub(super) fn opens(text: &[u8]) -> bool {
     match name {
         0 => text.starts_with(b"<>"),
         _ if after.starts_with(b",") || after.starts_with(b"extends ") => false,
-        _ => !(after.starts_with(b"=") || name == 1 && text[1] < b'a' && after.starts_with(b">(")),
+        _ => !(after.starts_with(b"=") || text[1].is_ascii_uppercase() && opens_parameters(after)),
     }
+}
+
+/// Whether `text` is like `>(name:` or `>() =>`, the rest of a generic function's type.
+fn opens_parameters(text: &[u8]) -> bool {
+    let Some(rest) = text.strip_prefix(b">(").map(<[u8]>::trim_ascii_start) else { return false };
+    let after = &rest[run(rest, |byte| is_word_byte(byte) || b".$?".contains(&byte))..];
+    [&b":"[..], b") =>", b"):"].iter().any(|end| after.starts_with(end))
 }
 
 /// What follows a step through an element.

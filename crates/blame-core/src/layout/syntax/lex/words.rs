@@ -31,11 +31,15 @@ pub(super) fn take(cursor: &mut Cursor, language: &Language) {
         }
         [b'\\', ..0x80, ..] if language.has(Literal::EscapedCharacter) => (Kind::Word, 2),
         [b'-', b'-' | b'a'..=b'z' | b'A'..=b'Z', ..] if dashed() => (Kind::Word, 1),
+        [b'$', ..] if language.has(Literal::DollarName) => (Kind::Word, 0),
         _ => chars::next(rest),
     };
     let length = match kind {
         Kind::Space => return cursor.at += length,
         Kind::Word if dashed() => length + run(&rest[length..], |b| is_word_byte(b) || b == b'-'),
+        Kind::Word if rest.get(length) == Some(&b'$') && language.has(Literal::DollarName) => {
+            length + run(&rest[length..], |b| is_word_byte(b) || b == b'$')
+        }
         Kind::Mark if rest.get(1).is_some_and(u8::is_ascii_punctuation) => {
             let mut operators = language.operators.iter().map(|operator| operator.as_bytes());
             let found = operators.find(|it| it[0] == rest[0] && rest.starts_with(it));

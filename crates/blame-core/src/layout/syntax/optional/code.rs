@@ -51,20 +51,24 @@ impl IndexMut<usize> for Code<'_> {
     }
 }
 
-/// How tightly an operator holds its operands, in the order that Python and JavaScript agree on.
+/// How tightly an operator holds its operands in Python and JavaScript.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Binding {
     /// Python's `yield`, and the `for` of a comprehension, whose brackets say what they make.
     Comprehension,
-    /// An assignment, or whatever the languages disagree on.
+    /// An assignment, or any operator that is not listed.
     Unknown,
     Conditional,
     Or,
     And,
     Not,
+    /// This and the next are those of JavaScript.
+    BitOr,
+    BitAnd,
     Comparison,
     Sum,
     Product,
+    Unary,
     /// No operator: a name, a literal, or a chain of calls and fields.
     #[default]
     Atom,

@@ -9,7 +9,7 @@ mod separators;
 
 use super::chars;
 use super::language::{Freedom, Language};
-use super::token::{Content, Kind, Token, key_of, keys};
+use super::token::{Content, Kind, Token, key, key_of, keys};
 use code::{Code, Group};
 
 pub(super) fn mark(language: &Language, text: &[u8], tokens: &mut [Token]) {
@@ -42,6 +42,9 @@ pub(super) fn mark(language: &Language, text: &[u8], tokens: &mut [Token]) {
             Kind::Mark if token.is(b";") => {
                 group.semicolons += 1;
                 code[at].optional = separators::is_optional_semicolon(&code, &group, at);
+                if language.allows(Freedom::Semicolons) && separators::has_members(&code, &group) {
+                    code[at].key = key(b",");
+                }
                 group.end_statement();
             }
             Kind::String => relax_string(&mut code, text, at),

@@ -2,7 +2,7 @@
 
 use super::code::{Binding, Code, Group};
 use crate::layout::syntax::language::{Freedom, Spacing};
-use crate::layout::syntax::token::{Kind, Token, keys};
+use crate::layout::syntax::token::{Key, Kind, Token, key_of, keys};
 
 /// Whether statements end at line breaks and not at braces. Words such as `not` are operators then.
 fn is_python(code: &Code) -> bool {
@@ -10,13 +10,13 @@ fn is_python(code: &Code) -> bool {
 }
 
 /// Whether the token at `at` is one of the keywords `words`, and not a field of that name.
-fn is_word(code: &Code, at: usize, words: &[u64]) -> bool {
+fn is_word(code: &Code, at: usize, words: &[Key]) -> bool {
     code[at].is_any(words) && !code.before(at).is_some_and(|before| before.is_any(keys!("." "?.")))
 }
 
 /// Whether a whole expression starts after the token at `at`, which is a word.
 fn is_keyword(code: &Code, at: usize) -> bool {
-    let words: &[u64] = if is_python(code) {
+    let words: &[Key] = if is_python(code) {
         keys!("return" "yield" "raise" "assert" "if" "elif" "else" "while" "for" "with" "import"
             "del" "except" "from")
     } else if code.language.allows(Freedom::Parentheses) {
@@ -28,14 +28,19 @@ fn is_keyword(code: &Code, at: usize) -> bool {
 }
 
 fn is_operator_word(code: &Code, at: usize) -> bool {
-    let words: &[u64] = if is_python(code) {
+    let words: &[Key] = if is_python(code) {
         keys!("and" "or" "not" "is" "in" "await" "lambda" "as")
     } else if code.language.allows(Freedom::Parentheses) {
         keys!("in" "await" "typeof" "new" "void" "delete" "as" "async" "keyof" "extends")
     } else {
         &[]
     };
-    is_word(code, at, words)
+    is_word(code, at, words) || is_instanceof(&code[at])
+}
+
+/// It is too long for [`keys`].
+fn is_instanceof(token: &Token) -> bool {
+    token.range().len() == 10 && token.key == key_of(b"instanceof")
 }
 
 /// Whether the token before `at` ends an operand.
@@ -49,33 +54,55 @@ fn follows_operand(code: &Code, at: usize) -> bool {
 /// The binding of the token at `at`, taken as an operator.
 pub(super) fn binding(code: &Code, at: usize) -> Binding {
     let is = |keys| is_word(code, at, keys);
+    let precedes = |ahead: usize, mark: &[u8]| code.get(at + ahead).is_some_and(|it| it.is(mark));
+    let is_python = is_python(code);
     match code[at].kind {
-        Kind::Word if is_python(code) && is(keys!("for" "yield")) => Binding::Comprehension,
-        Kind::Word if is_python(code) && is(keys!("if" "else")) => Binding::Conditional,
-        Kind::Word if is_python(code) && is(keys!("or")) => Binding::Or,
-        Kind::Word if is_python(code) && is(keys!("and")) => Binding::And,
-        Kind::Word if is_python(code) && is(keys!("in" "is")) => Binding::Comparison,
-        Kind::Word if is_python(code) && is(keys!("not")) => {
+        Kind::Word if is_python && is(keys!("for" "yield")) => Binding::Comprehension,
+        Kind::Word if is_python && is(keys!("if" "else")) => Binding::Conditional,
+        Kind::Word if is_python && is(keys!("or")) => Binding::Or,
+        Kind::Word if is_python && is(keys!("and")) => Binding::And,
+        Kind::Word if is_python && is(keys!("in" "is")) => Binding::Comparison,
+        Kind::Word if is_python && is(keys!("not")) => {
             let compares =
                 follows_operand(code, at) || code.before(at).is_some_and(|it| it.is(b"is"));
             if compares { Binding::Comparison } else { Binding::Not }
         }
-        // Of two words in a row, as in `x instanceof T`, one is an operator.
-        Kind::Word if is_keyword(code, at) || is_operator_word(code, at) => Binding::Unknown,
-        Kind::Word if follows_operand(code, at) || is(keys!("function" "class")) => {
-            Binding::Unknown
+        Kind::Word if !is_python && (is(keys!("in" "as")) || is_instanceof(&code[at])) => {
+            Binding::Comparison
         }
-        Kind::Mark if code[at].is_any(keys!("." "$")) => Binding::Atom,
-        Kind::Mark if !follows_operand(code, at) => Binding::Unknown,
-        Kind::Mark if is(keys!("?")) => Binding::Conditional,
-        Kind::Mark if is(keys!("||")) => Binding::Or,
-        Kind::Mark if is(keys!("&&")) => Binding::And,
-        Kind::Mark if is(keys!("==" "!=" "===" "!==" "<=" ">=")) => Binding::Comparison,
-        Kind::Mark if is_python(code) && is(keys!("<" ">")) => Binding::Comparison,
-        Kind::Mark if is(keys!("+" "-")) => Binding::Sum,
-        Kind::Mark if is(keys!("*" "/" "//" "%")) => Binding::Product,
+        Kind::Word if is(keys!("await")) || !is_python && is(keys!("typeof" "void")) => {
+            Binding::Unary
+        }
+        Kind::Word if is(keys!("new")) && precedes(2, b"(") => Binding::Atom,
+        Kind::Word if is_keyword(code, at) || is_operator_word(code, at) => Binding::Unknown,
+        // Of two words in a row, one is an operator.
+        Kind::Word if follows_operand(code, at) || is(keys!("class")) => Binding::Unknown,
+        Kind::Mark if follows_operand(code, at) => infix_binding(&code[at], is_python),
+        Kind::Mark if is(keys!("!" "-" "+" "~")) => Binding::Unary,
+        // The second half of `>>`.
+        Kind::Mark if is(keys!(">")) => Binding::Comparison,
         Kind::Mark => Binding::Unknown,
         _ => Binding::Atom,
+    }
+}
+
+fn infix_binding(mark: &Token, is_python: bool) -> Binding {
+    let levels: [(&[Key], Binding); 8] = [
+        (keys!("."), Binding::Atom),
+        (keys!("?."), Binding::Unary),
+        (keys!("*" "/" "//" "%"), Binding::Product),
+        (keys!("+" "-"), Binding::Sum),
+        // A shift holds tighter than a comparison, but no other operator lies between it and a sum.
+        (keys!("==" "!=" "===" "!==" "<" ">" "<=" ">=" "<<"), Binding::Comparison),
+        (keys!("&&"), Binding::And),
+        (keys!("||" "??"), Binding::Or),
+        (keys!("?"), Binding::Conditional),
+    ];
+    match levels.iter().find(|(marks, _)| mark.is_any(marks)) {
+        Some(&(_, binding)) => binding,
+        None if !is_python && mark.is(b"&") => Binding::BitAnd,
+        None if !is_python && mark.is(b"|") => Binding::BitOr,
+        None => Binding::Unknown,
     }
 }
 
@@ -83,7 +110,7 @@ pub(super) fn binding(code: &Code, at: usize) -> Binding {
 pub(super) fn is_call(code: &Code, open: usize) -> bool {
     // As in `f<T>(x)`, `m!(x)` and `f?.(x)`.
     let joins = |before: &Token| {
-        before.is_any(keys!("?." "$"))
+        before.is(b"?.")
             || before.is(b">") && before.end == code[open].start && !is_python(code)
             || before.is_any(keys!("!" "?"))
                 && before.end == code[open].start
@@ -142,7 +169,9 @@ pub(super) fn are_redundant(
     if close == open + 1 {
         // `new A()` is `new A`.
         let is_new = open >= 2 && code[open - 2].is(b"new") && code[open - 1].kind == Kind::Word;
-        return is_new && !is_python(code) && ends_expression(code, outer, close);
+        // `(new A()).b` needs one of its two pairs.
+        let is_wrapped = || outer.open.is_some_and(|wrap| wrap + 3 == open && !is_call(code, wrap));
+        return is_new && !is_wrapped() && !is_python(code) && ends_expression(code, outer, close);
     }
     // `with ((a, b))` has one item, and `with (a, b)` has two.
     let holds_item = follows(keys!("with")) && code[open + 1].is(b"(");
@@ -166,7 +195,7 @@ pub(super) fn are_redundant(
     }
     // Beside an operator, only an operand that would hold together anyway.
     let holds = |at: usize, is_left_operand: bool| match binding(code, at) {
-        Binding::Unknown | Binding::Atom => false,
+        Binding::Unknown | Binding::Unary | Binding::Atom => false,
         Binding::Comparison | Binding::Conditional => binding(code, at) < group.loosest,
         outer => outer < group.loosest || is_left_operand && outer == group.loosest,
     };

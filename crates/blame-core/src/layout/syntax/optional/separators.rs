@@ -60,8 +60,18 @@ pub(super) fn is_optional_semicolon(code: &Code, group: &Group, at: usize) -> bo
     let starts_statement = next.is_none_or(|next| match next.kind {
         Kind::Word => true,
         Kind::String => next.content != Content::Exact,
-        _ => next.is_any(keys!("@" "#" "$" "{" "!" "++" "--" ";")),
+        _ => next.is_any(keys!("@" "#" "{" "!" "++" "--" ";")),
     });
     let is_empty = before.is_any(keys!("{" ";")) || before.kind == Kind::Break;
     ends_block || is_empty || starts_statement && code.ends_line(at)
+}
+
+/// Whether the group starts like the type `{ a: A; b: B }`, in which `;` and `,` are the same.
+pub(super) fn has_members(code: &Code, group: &Group) -> bool {
+    group.open.is_some_and(|open| {
+        let is = |at: usize, mark: &[u8]| code.get(open + at).is_some_and(|it| it.is(mark));
+        let is_name =
+            code.get(open + 1).is_some_and(|it| it.kind == Kind::Word && !it.is(b"default"));
+        is(0, b"{") && is_name && (is(2, b":") || is(2, b"?") && is(3, b":"))
+    })
 }
