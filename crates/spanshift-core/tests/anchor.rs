@@ -230,6 +230,7 @@ fn a_deleted_span_lands_on_no_lookalike() {
         "Many users ask me what «»micro means, and so we wrote down a long answer for all of you to read.",
         Deleted,
     );
+    check("a\nb\nc\nd\ne\n«f»\n", "«»p\nq\nr\n", Deleted);
     check("all of «this»", "«»", Deleted);
 }
 

@@ -23,6 +23,9 @@ use super::words::Kind;
 /// The most words in a substitute that the row goes on after. A full name or a date has no more.
 pub(super) const LONGEST_SUBSTITUTE: usize = 4;
 
+/// A list with bullets has a match for every second pair. This leaves room for lines without one.
+const PAIRS_PER_MATCH: usize = 3;
+
 /// How many tokens of each text are aligned at a time, so that a long row takes linear time.
 const WINDOW: usize = 200;
 /// A window that is tried first. It is enough up to where this many tokens in a row match.
@@ -45,7 +48,10 @@ impl Facing {
         let is_closed = gap.closed().is_some();
         let mut rest = Pair { old: gap.old.clone(), new: gap.after_left.clone() };
         let mut pairs = row(texts, &mut rest, false, is_closed);
-        let is_complete = is_closed && rest.old.is_empty() && rest.new.is_empty();
+        let is_complete = is_closed
+            && rest.old.is_empty()
+            && rest.new.is_empty()
+            && is_parallel(texts, gap, &pairs);
         if !is_closed {
             rest.new = gap.before_right.clone();
         }
@@ -62,6 +68,21 @@ impl Facing {
     }
 }
 
+/// Whether a row has more to show than that both texts have short lines, as any two lists do: as
+/// many lines in both, or a match among every few pairs.
+fn is_parallel(texts: &Texts, gap: &Gap, pairs: &[Pair]) -> bool {
+    let lines = |side: &Tokens, tokens: &Range<usize>| {
+        side.breaks[tokens.clone()].iter().filter(|level| level.ends_line()).count()
+    };
+    let matches = pairs.iter().filter(|pair| is_match(texts, pair)).count();
+    pairs.len() <= 1 + PAIRS_PER_MATCH * matches
+        || lines(&texts.old, &gap.old) == lines(&texts.new, &gap.after_left)
+}
+
+fn is_match(texts: &Texts, pair: &Pair) -> bool {
+    texts.old.ids[pair.old.clone()] == texts.new.ids[pair.new.clone()]
+}
+
 /// Takes as much of the row of matches and substitutions as can be believed off one end of `rest`.
 fn row(texts: &Texts, rest: &mut Pair, backward: bool, is_closed: bool) -> Vec<Pair> {
     let mut pairs = align_windows(texts, rest.clone(), backward, is_closed);
@@ -72,15 +93,18 @@ fn row(texts: &Texts, rest: &mut Pair, backward: bool, is_closed: bool) -> Vec<P
         let is_long =
             |pair: &Pair| texts.count_words(&texts.old, pair.old.clone()) > LONGEST_SUBSTITUTE;
         pairs.truncate(pairs.iter().position(is_long).map_or(usize::MAX, |long| long + 2));
-        let is_match =
-            |pair: &Pair| texts.old.ids[pair.old.clone()] == texts.new.ids[pair.new.clone()];
         let ends_line = |pair: &Pair| {
             let [old, new] =
                 [&pair.old, &pair.new].map(|at| if backward { at.start } else { at.end });
             texts.common_break(old, new) >= Break::Line
         };
         let first_line = || usize::from(pairs.first().is_some_and(ends_line));
-        pairs.truncate(pairs.iter().rposition(is_match).map_or_else(first_line, |last| last + 1));
+        pairs.truncate(
+            pairs
+                .iter()
+                .rposition(|pair| is_match(texts, pair))
+                .map_or_else(first_line, |last| last + 1),
+        );
     }
     for pair in &pairs {
         take(&mut rest.old, pair.old.len(), backward);
