@@ -44,7 +44,7 @@ pub(super) fn check(tools: &Tools, args: &Args) -> Result<Tally> {
         tools::parallel_map(&picks, |&(number, commit)| {
             // Half the time a file that was just changed, which is likely to have a long history.
             let mut git = tools.git();
-            if number / options.len() % 2 == 0 {
+            if (number / options.len()).is_multiple_of(2) {
                 git.args(["diff-tree", "-m", "--root", "--no-commit-id", "--diff-filter=d"]);
             } else {
                 git.arg("ls-tree");

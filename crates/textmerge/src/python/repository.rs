@@ -1,6 +1,6 @@
 //! A git repository.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -35,11 +35,11 @@ struct File {
     options: Options,
 }
 
+/// A file, its path from the top, and the chosen lines.
+type Prepared<'r> = (PreparedBlame<'r>, Arc<[u8]>, Vec<Range<u32>>);
+
 impl File {
-    fn prepare(
-        self,
-        repository: &git::Repository,
-    ) -> Outcome<(PreparedBlame<'_>, Arc<[u8]>, Vec<std::ops::Range<u32>>)> {
+    fn prepare(self, repository: &git::Repository) -> Outcome<Prepared<'_>> {
         let (options, commit) =
             self.options.convert(repository, self.rev.as_deref().unwrap_or("HEAD"))?;
         let path = repository.path_from_top(&self.path)?;

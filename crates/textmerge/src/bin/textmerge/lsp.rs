@@ -11,7 +11,10 @@ Settings, in initializationOptions or under \"textmerge\":
   format            With {author}, {email}, {age}, {date}, {subject} and {id}
   ignoreWhitespace  As blame -w
   ignoreFormat      As blame --ignore-format
-  words             Who wrote each word";
+  words             Who wrote each word
+
+Examples:
+  textmerge lsp     The command to give your editor";
 
 /// Show who wrote each line in an editor, as a language server on standard input and output
 #[derive(Debug, clap::Args)]
