@@ -2,7 +2,7 @@
 
 import { authorColour } from "./colours.js";
 import { count, element, figure, fill, percent, swatch } from "./dom.js";
-import { data, Entry, linesBetween, root } from "./model.js";
+import { data, Entry, filesBySize, root } from "./model.js";
 import { drawTable, SHORT_TABLE } from "./table.js";
 import { authorKey } from "./view.js";
 
@@ -127,6 +127,12 @@ function entryColumns(view, heading, base) {
 /** @type {string[] | undefined} */
 let lowerPaths;
 
+/** @param {number} file */
+function lowerPath(file) {
+  lowerPaths ??= data.paths.map((path) => path.toLowerCase());
+  return lowerPaths[file];
+}
+
 /**
  * The files below the folder or, in a search, all that have each word in their path.
  * @param {View} view
@@ -135,27 +141,23 @@ export function drawFiles(view) {
   const words = view.place.search.toLowerCase().split(/\s+/).filter(Boolean);
   const base = words.length ? root : view.folder;
   const found = [];
-  for (let file = base.start; file < base.end; file++) {
-    const lines = linesBetween(file, file + 1, view.author);
-    if (words.length) lowerPaths ??= data.paths.map((path) => path.toLowerCase());
-    const path = lowerPaths?.[file] ?? "";
-    if (!lines || !words.every((word) => path.includes(word))) continue;
-    // The file of just this name comes first, however small it is.
-    const isNamed = words.length === 1 && `/${path}`.endsWith(`/${words[0]}`);
-    found.push({ file, rank: isNamed ? lines + root.lines : lines });
+  for (const file of filesBySize(view.author)) {
+    if (file < base.start || file >= base.end) continue;
+    if (words.every((word) => lowerPath(file).includes(word))) found.push(file);
   }
-  found.sort((a, b) => b.rank - a.rank);
+  // The file of just this name comes first, however small it is.
+  const isNamed = (/** @type {number} */ file) => `/${lowerPath(file)}`.endsWith(`/${words[0]}`);
+  const rows = words.length
+    ? [...found.filter(isNamed), ...found.filter((f) => !isNamed(f))]
+    : found;
   const columns = entryColumns(view, "File", base).map(({ heading, cell }) => {
-    /** @type {Column<{file: number}>} */
-    const column = {
-      heading,
-      cell: ({ file }) => cell(new Entry(data.paths[file], file, file + 1)),
-    };
+    /** @type {Column<number>} */
+    const column = { heading, cell: (file) => cell(new Entry(data.paths[file], file, file + 1)) };
     return column;
   });
   const what = words.length ? `${count(found.length, "file")} found` : "Files";
   fill("files-heading", [`${what}${byChosen(view)}`]);
-  drawTable("files", columns, found);
+  drawTable("files", columns, rows);
 }
 
 /** @param {View} view */

@@ -28,6 +28,8 @@ export const data = JSON.parse(byId("data").textContent ?? "");
 /** For each file, how many lines the files before it have, of one author or of all. */
 class RunningTotal {
   #before = new Float64Array(data.paths.length + 1);
+  /** @type {number[] | undefined} */
+  #bySize;
 
   /** @param {number} [author] */
   constructor(author) {
@@ -45,19 +47,30 @@ class RunningTotal {
   between(start, end) {
     return this.#before[end] - this.#before[start];
   }
+
+  get bySize() {
+    const size = (/** @type {number} */ file) => this.between(file, file + 1);
+    this.#bySize ??= [...data.paths.keys()].filter(size).sort((a, b) => size(b) - size(a));
+    return this.#bySize;
+  }
 }
 
 const everyone = new RunningTotal();
 let lastAsked = everyone;
 
-/**
- * The lines in a range of `data.paths`, of `author` or of all.
- * @param {number} start @param {number} end @param {number} [author]
- */
-export function linesBetween(start, end, author) {
-  if (author === undefined) return everyone.between(start, end);
+/** @param {number} [author] */
+function runningTotal(author) {
+  if (author === undefined) return everyone;
   if (lastAsked.author !== author) lastAsked = new RunningTotal(author);
-  return lastAsked.between(start, end);
+  return lastAsked;
+}
+
+/**
+ * The numbers of the files that `author` has lines in, or of all, with the most lines first.
+ * @param {number} [author]
+ */
+export function filesBySize(author) {
+  return runningTotal(author).bySize;
 }
 
 /** A file or a folder: a range of `data.paths`. What is below it is worked out on demand. */
@@ -77,7 +90,7 @@ export class Entry {
     this.name = path.slice(path.lastIndexOf("/", path.length - 2) + 1);
     this.start = start;
     this.end = end;
-    this.lines = linesBetween(start, end);
+    this.lines = everyone.between(start, end);
     this.isFolder = path === "" || path.endsWith("/");
   }
 
@@ -134,7 +147,7 @@ export class Entry {
 
   /** @param {number} [author] */
   linesOf(author) {
-    return linesBetween(this.start, this.end, author);
+    return runningTotal(author).between(this.start, this.end);
   }
 
   /**
