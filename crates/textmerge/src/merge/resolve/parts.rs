@@ -12,12 +12,19 @@
 
 use std::ops::Range;
 
+use super::items::name_of;
 use super::overlap::{BASE, OURS, Overlap, THEIRS};
 use crate::diff::{Hunk, Lines};
 
 /// An old line and a new one are the same line, edited, if this share of their pairs of bytes is
 /// common. Chosen on real merges, where 50 settles fewer and is right no more often.
 const SIMILAR_PERCENT: usize = 40;
+
+/// `"a": 1` became `"a": 2`, however much a new `"b": 1` is like it.
+const SAME_KEY_BONUS: usize = 100;
+
+/// Scores closer than this are a tie: about two characters of a line of average length.
+const DOUBT: usize = 8;
 
 /// Larger hunks are not searched for edited lines, which takes quadratic time.
 const MAX_PAIRS: usize = 1024;
@@ -74,12 +81,18 @@ fn cut(hunk: &Hunk, old: &Lines, new: &Lines) -> Vec<Hunk> {
     }
     let [before, after] = [(old, &hunk.old), (new, &hunk.new)]
         .map(|(file, lines)| lines.clone().map(|at| byte_pairs(file.line(at))).collect::<Vec<_>>());
-    // The greatest sum of likenesses of pairs, in order, from row `i` and column `j` on.
+    let score = |i: usize, j: usize| {
+        let [one, other] =
+            [old.line(hunk.old.start + i as u32), new.line(hunk.new.start + j as u32)];
+        let has_same_key = name_of(one).is_some() && name_of(one) == name_of(other);
+        let likeness = likeness(&before[i], &after[j]);
+        likeness + if likeness > 0 && has_same_key { SAME_KEY_BONUS } else { 0 }
+    };
+    // The greatest sum of scores of pairs, in order, from row `i` and column `j` on.
     let mut best = vec![vec![0; columns + 1]; rows + 1];
     for i in (0..rows).rev() {
         for j in (0..columns).rev() {
-            let paired = best[i + 1][j + 1] + likeness(&before[i], &after[j]);
-            best[i][j] = paired.max(best[i + 1][j]).max(best[i][j + 1]);
+            best[i][j] = (best[i + 1][j + 1] + score(i, j)).max(best[i + 1][j]).max(best[i][j + 1]);
         }
     }
     let (mut i, mut j, mut corners) = (0, 0, vec![(0, 0)]);
@@ -94,6 +107,14 @@ fn cut(hunk: &Hunk, old: &Lines, new: &Lines) -> Vec<Hunk> {
         }
     }
     corners.push((rows, columns));
+    // The corners come in twos around each pair. A new line next to a pair that would do nearly as
+    // well makes it a guess which of the two was edited, and the other side's edit could go astray.
+    let is_in_doubt = |&[(_, first), (i, j), _, (_, end)]: &[(usize, usize); 4]| {
+        (first..end).any(|rival| rival != j && score(i, rival) + DOUBT > score(i, j))
+    };
+    if corners.array_windows().step_by(2).any(is_in_doubt) {
+        return vec![hunk.clone()];
+    }
     corners.dedup();
     let piece = |[from, to]: &[(usize, usize); 2]| {
         Hunk { old: from.0 as u32..to.0 as u32, new: from.1 as u32..to.1 as u32 }.within(hunk)

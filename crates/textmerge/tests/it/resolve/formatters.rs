@@ -41,6 +41,11 @@ fn the_new_layout_stays_wherever_nothing_was_edited() {
 }
 
 #[test]
+fn a_new_comma_follows_its_item_at_once() {
+    assert_merges("a.js", ["f({a})\n", "f({ a });\n", "f({a, b})\n", "f({ a, b });\n"]);
+}
+
+#[test]
 fn new_lines_get_the_new_indentation() {
     assert_merges(
         "a.py",

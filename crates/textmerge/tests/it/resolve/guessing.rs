@@ -21,6 +21,18 @@ fn the_higher_version_wins() {
 }
 
 #[test]
+fn an_edit_never_goes_to_a_new_line_that_is_like_the_old() {
+    let texts = [
+        "a: 1.0.0\nz: 1\n",
+        "a: 1.2.0\nm: 1.0.0\nz: 1\n",
+        "a: 1.3.0\nz: 1\n",
+        "a: 1.3.0\nm: 1.0.0\nz: 1\n",
+    ];
+    assert_settles(Rule::Versions, "a.yml", texts);
+    assert_kept("a.py", ["put(a, 100)\n", "put(a, 120)\nput(m, 100)\n", "put(a, 130)\n"]);
+}
+
+#[test]
 fn other_numbers_are_not_versions() {
     let cases = [
         ["timeout = 1.5\n", "timeout = 2.5\n", "timeout = 3.5\n"],
@@ -63,6 +75,8 @@ fn a_sorted_list_stays_sorted() {
     let list =
         |names: &str| names.split(' ').map(|it| format!("import {it}\n")).collect::<String>();
     let lists = ["a z", "a c e z", "a b d z", "a b c d e z"].map(list);
+    assert_settles(Rule::Sorted, "a.py", lists.each_ref().map(String::as_str));
+    let lists = ["a", "a c", "a b", "a b c"].map(list);
     assert_settles(Rule::Sorted, "a.py", lists.each_ref().map(String::as_str));
     let object = |keys: &str| {
         let members: Vec<_> = keys.split(' ').map(|key| format!("  \"{key}\": 1")).collect();

@@ -105,6 +105,12 @@ fn what_one_side_deleted_does_not_return_by_a_move() {
 }
 
 #[test]
+fn an_edit_never_goes_to_a_copy() {
+    let ours = "put(a, 2, y, 100)\nput(m, 1, y, 100)\n";
+    assert_eq!(by_words("a.py", ["put(a, 1, y, 100)\n", ours, "put(a, 1, y, 130)\n"]), None);
+}
+
+#[test]
 fn one_side_may_wrap_what_the_other_edits() {
     let cases = [
         ["f(a, b, c)\n", "f(\n  a,\n  b,\n  c,\n)\n", "f(a, x, c)\n", "f(\n  a,\n  x,\n  c,\n)\n"],

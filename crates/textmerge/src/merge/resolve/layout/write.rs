@@ -101,6 +101,10 @@ impl<'a> Writer<'a> {
         if has_new_neighbours && !is_unedited && line_breaks[0] == 1 && line_breaks[1] > 1 {
             space = own;
         }
+        // In `{ a }`, the space belongs to the brace, and does not part `a` from a new `, b`.
+        if before[BASE].is_none() && self.insertion.is_some() && texts[own.0].token(own.1) == b"," {
+            space = own;
+        }
         if is_unedited && meanings[other] != meanings[BASE] && meanings[own.0] == meanings[BASE] {
             space = (other, whole(other)?);
         }

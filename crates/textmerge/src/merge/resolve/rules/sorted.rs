@@ -12,6 +12,9 @@ const REACH: usize = 3;
 /// Fewer old items than this show no order.
 const MIN_ITEMS: usize = 2;
 
+/// Imports are sorted by custom, so one will do.
+const IMPORTS: [&str; 3] = ["import ", "from ", "use "];
+
 type SortKey = fn(&[u8]) -> Vec<u8>;
 
 /// By bytes, or as a dictionary sorts.
@@ -23,8 +26,10 @@ pub(super) fn settle(overlap: &Overlap) -> Option<Vec<u8>> {
     let is_item = |line: &&[u8]| shape(line).as_ref() == Some(&form);
     let mut above: Vec<&[u8]> = overlap.above(BASE).take(REACH).take_while(is_item).collect();
     above.reverse();
+    let least =
+        if IMPORTS.iter().any(|word| ours[0].starts_with_str(word)) { 1 } else { MIN_ITEMS };
     let below: Vec<&[u8]> = overlap.below(BASE).take(REACH).take_while(is_item).collect();
-    if above.len() + below.len() < MIN_ITEMS || !ours.iter().chain(&theirs).all(is_item) {
+    if above.len() + below.len() < least || !ours.iter().chain(&theirs).all(is_item) {
         return None;
     }
     let key = ORDERS.into_iter().find(|key| {

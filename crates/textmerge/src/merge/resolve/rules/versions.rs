@@ -29,7 +29,8 @@ pub(super) fn settle(site: &Site) -> Option<Vec<u8>> {
         merge.conflicts().filter(|it| !is_digest(merge, it)).map(|it| winner_at(merge, it));
     // A digest belongs to the version beside it, so all must go to one side.
     let winner = winners.next()??;
-    winners.all(|other| other == Some(winner)).then(|| merge.text(Some(winner)))?
+    let is_clear = winners.all(|other| other == Some(winner)) && !merge.has_copied_place();
+    merge.text(Some(winner)).filter(|_| is_clear)
 }
 
 /// The one token that each text has at `edit`.

@@ -10,7 +10,7 @@ use crate::merge::resolve::words::{WordMerge, is_ideograph};
 pub(super) fn settle(site: &Site) -> Option<Vec<u8>> {
     let merge = site.words();
     let in_one_word = merge.edits.array_windows().any(|[a, b]| may_be_one_word(merge, a, b));
-    merge.text(None).filter(|_| !in_one_word && !repeats_a_word(merge))
+    merge.text(None).filter(|_| !in_one_word && !merge.has_copied_place() && !repeats_a_word(merge))
 }
 
 /// Most Chinese words have two characters or more, so a single one does not part two edits.

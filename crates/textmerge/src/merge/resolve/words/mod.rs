@@ -7,6 +7,8 @@ mod split;
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 pub(super) use self::split::{is_ideograph, is_word, split};
 use super::align::certain_hunks;
 use super::overlap::{BASE, OURS, Overlap, THEIRS};
@@ -54,6 +56,24 @@ impl<'a> WordMerge<'a> {
 
     pub(super) fn conflicts(&self) -> impl Iterator<Item = &Chunk> {
         self.edits.iter().filter(|edit| edit.change == Change::Conflict)
+    }
+
+    /// Whether one side has added a copy of the very place that the other edits. From `f(a, 1, 9)`,
+    /// the shortest way to `f(a, 2, 9) f(b, 1, 9)` makes the second `9` the old one, and an edit of
+    /// it would go to the wrong call.
+    pub(super) fn has_copied_place(&self) -> bool {
+        let pairs = |version: usize, edit: &Chunk| {
+            let (run, keys) = (edit.ranges()[version], &self.texts[version].keys);
+            let around = run.start.saturating_sub(1) as usize..keys.len().min(run.end as usize + 1);
+            keys[around].array_windows::<2>()
+        };
+        let edits_of = |change| self.edits.iter().filter(move |edit| edit.change == change);
+        let roles = [(OURS, Change::Ours, Change::Theirs), (THEIRS, Change::Theirs, Change::Ours)];
+        roles.into_iter().any(|(side, own, other)| {
+            let added: HashSet<_> = edits_of(own).flat_map(|edit| pairs(side, edit)).collect();
+            let mut places = edits_of(other).map(|edit| pairs(BASE, edit));
+            places.any(|mut place| place.len() > 0 && place.all(|pair| added.contains(pair)))
+        })
     }
 
     /// The merged text, unless an edit or a gap is in conflict. With a `winner`, that side has its
