@@ -3,7 +3,7 @@
 #![no_main]
 
 use textmerge::diff::Algorithm;
-use textmerge::merge::{Merge, MergeOptions, RenderOptions, Style};
+use textmerge::merge::{Merge, MergeOptions, RenderOptions, Rules, Style};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&choice, texts)) = input.split_first() else { return };
@@ -13,6 +13,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         [Algorithm::Myers, Algorithm::Minimal, Algorithm::Patience, Algorithm::Histogram];
     let options = MergeOptions::default().algorithm(algorithms[usize::from(choice % 4)]);
     let options = options.words(choice & 4 != 0);
+    let options = options.resolve(if choice & 8 != 0 { Rules::ALL } else { Rules::NONE });
+    let options = options.path(["", "a.py", "a.rs", "a.md"][usize::from(choice >> 4 & 3)]);
     let Ok(merge) = Merge::new(base, ours, theirs, &options) else { return };
     for style in [Style::Merge, Style::Diff3, Style::ZealousDiff3] {
         let rendered = merge.render(&RenderOptions::default().style(style));
