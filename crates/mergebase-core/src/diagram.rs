@@ -137,36 +137,39 @@ impl<Id: Copy + Eq + Hash> Sketch<Id> {
     }
 }
 
-pub(crate) fn draw<G: Graph>(
-    walker: &mut Walker<G>,
-    tips: &[G::Id],
-    bases: &[G::Id],
-) -> Result<Diagram<G::Id>, G::Error> {
-    let diagram = Diagram { commits: Vec::new(), arrows: Vec::new() };
-    let mut sketch = Sketch { diagram, places: HashMap::default() };
-    tips.iter().for_each(|&tip| sketch.role(tip).is_tip = true);
-    bases.iter().for_each(|&base| sketch.role(base).is_base = true);
+impl<G: Graph> Walker<G> {
+    /// A drawing of why `bases`, the answer of a query about `tips`, are their merge bases.
+    ///
+    /// # Errors
+    ///
+    /// The graph's.
+    pub fn diagram(&mut self, tips: &[G::Id], bases: &[G::Id]) -> Result<Diagram<G::Id>, G::Error> {
+        let diagram = Diagram { commits: Vec::new(), arrows: Vec::new() };
+        let mut sketch = Sketch { diagram, places: HashMap::default() };
+        tips.iter().for_each(|&tip| sketch.role(tip).is_tip = true);
+        bases.iter().for_each(|&base| sketch.role(base).is_base = true);
 
-    let apart: HashSet<_> = walker.difference(tips, bases)?.into_iter().collect();
-    for &start in tips.iter().chain(bases) {
-        if !apart.contains(&start) {
-            sketch.mark_common(start);
+        let apart: HashSet<_> = self.difference(tips, bases)?.into_iter().collect();
+        for &start in tips.iter().chain(bases) {
+            if !apart.contains(&start) {
+                sketch.mark_common(start);
+            }
+            if !sketch.role(start).is_pruned {
+                sketch.descend(self.graph_mut(), start, &apart)?;
+            }
         }
-        if !sketch.role(start).is_pruned {
-            sketch.descend(walker.graph_mut(), start, &apart)?;
-        }
-    }
 
-    // Each pruned candidate gets an arrow from a base that prunes it.
-    let commits = sketch.diagram.commits.iter();
-    let mut pruned: Vec<_> = commits.filter(|(_, role)| role.is_pruned).map(|c| c.0).collect();
-    for &base in bases {
-        let below = walker.ancestors_among(&pruned, base)?;
-        for commit in pruned.extract_if(.., |commit| below.contains(commit)) {
-            sketch.arrow(base, commit, true);
+        // Each pruned candidate gets an arrow from a base that prunes it.
+        let commits = sketch.diagram.commits.iter();
+        let mut pruned: Vec<_> = commits.filter(|(_, role)| role.is_pruned).map(|c| c.0).collect();
+        for &base in bases {
+            let below = self.ancestors_among(&pruned, base)?;
+            for commit in pruned.extract_if(.., |commit| below.contains(commit)) {
+                sketch.arrow(base, commit, true);
+            }
         }
+        sketch.diagram.arrows.sort_unstable();
+        sketch.diagram.arrows.dedup_by_key(|arrow| (arrow.from, arrow.to));
+        Ok(sketch.diagram)
     }
-    sketch.diagram.arrows.sort_unstable();
-    sketch.diagram.arrows.dedup_by_key(|arrow| (arrow.from, arrow.to));
-    Ok(sketch.diagram)
 }

@@ -11,7 +11,6 @@ use difference::{LEFT, RIGHT};
 use reader::{Reader, Step, Stop};
 
 use crate::Graph;
-use crate::diagram::{self, Diagram};
 
 /// How far two commits have moved apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -148,15 +147,6 @@ impl<G: Graph> Walker<G> {
             self.run(|reader| difference::exclusive(reader, &[commit], &[other], &[LEFT, RIGHT]))?;
         let ahead = found.iter().filter(|visit| visit.colors == LEFT).count();
         Ok(AheadBehind { ahead, behind: found.len() - ahead })
-    }
-
-    /// A drawing of why `bases`, the answer of a query about `tips`, are their merge bases.
-    ///
-    /// # Errors
-    ///
-    /// The graph's.
-    pub fn diagram(&mut self, tips: &[G::Id], bases: &[G::Id]) -> Result<Diagram<G::Id>, G::Error> {
-        diagram::draw(self, tips, bases)
     }
 
     /// Those of `commits`, which are distinct, that are in the history of `descendant`.

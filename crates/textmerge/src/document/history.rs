@@ -9,8 +9,8 @@ use mergebase_core::Walker;
 use smallvec::SmallVec;
 
 use super::Error;
+use super::authorship::Words;
 use super::store::{Cursor, Index, Label, Snapshot, Store};
-use super::words::Words;
 use crate::merge::MAX_TEXT_LEN;
 
 /// The revisions of one document. See the [module](super) for an example.

@@ -19,6 +19,7 @@ mod posix;
 mod repo;
 mod store;
 mod track;
+mod warnings;
 mod wrapper;
 
 pub use blame::date::{DateFormat, parse_date, unknown_zone};

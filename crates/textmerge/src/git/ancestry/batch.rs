@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use mergebase_core::{Graph, Index};
 
-use super::walk::History;
-use crate::git::store::{CommitIndex, Commits};
-use crate::git::{Error, Repository};
+use super::history::History;
+use crate::git::ObjectId;
+use crate::git::store::{CommitIndex, Commits, Store};
 
 /// A few queries never pay for an index, however far they walk.
 const MIN_QUERIES: u64 = 16;
@@ -27,11 +27,17 @@ pub(in crate::git) struct Batch {
 }
 
 impl Batch {
-    /// Counts a finished query, and builds the index if its time has come.
+    /// Counts a finished query, and builds the index if its time has come, with `head` for
+    /// the tip of its main line.
     ///
     /// Without a commit-graph the size of the history is unknown, so an attempt gives up when it
     /// has read as much as the queries so far, and the next comes when those have doubled.
-    pub(super) fn charge(&self, repository: &Repository, visits: u64) {
+    pub(super) fn charge(
+        &self,
+        store: &Store,
+        visits: u64,
+        head: impl FnOnce() -> Option<ObjectId>,
+    ) {
         let queries = self.queries.fetch_add(1, Relaxed) + 1;
         let budget = self.visits.fetch_add(visits, Relaxed) + visits;
         if queries < MIN_QUERIES || budget < MIN_VISITS || self.index.get().is_some() {
@@ -39,27 +45,25 @@ impl Batch {
         }
         let is_due = |last: u64| (budget >= 2 * last).then_some(budget);
         if self.attempted.fetch_update(Relaxed, Relaxed, is_due).is_ok() {
-            // A failure only means that queries go on walking, and meet the fault if they must.
-            let _ = self.build(repository, budget);
+            self.build(store, budget, head);
         }
     }
 
-    fn build(&self, repository: &Repository, budget: u64) -> Result<(), Error> {
-        let store = repository.store()?;
+    /// A failure only means that queries go on walking, and meet the fault if they must.
+    fn build(&self, store: &Store, budget: u64, head: impl FnOnce() -> Option<ObjectId>) {
         if budget < store.reader().commits().graph_len().into() {
-            return Ok(());
+            return;
         }
         store.audit_graph();
         let history = History(store.reader());
         let commits = history.0.commits().clone();
-        let main_line = repository.resolve_commit("HEAD").ok().map(|head| commits.index(head));
+        let main_line = head().map(|head| commits.index(head));
         let mut index = Index::new();
         // The index reads most commits twice.
         let mut rationed = Rationed { history, reads_left: 2 * budget };
         if main_line.is_none_or(|tip| index.add(&mut rationed, tip).is_ok()) {
             self.index.get_or_init(|| (commits, RwLock::new(index)));
         }
-        Ok(())
     }
 
     /// What `query` makes of the index, if there is one, once `tips` are in it.

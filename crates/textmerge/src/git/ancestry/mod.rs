@@ -1,6 +1,7 @@
 //! Merge bases and other ancestry queries in a repository, in git's order.
 
 mod batch;
+mod history;
 mod walk;
 
 use bstr::ByteSlice;
@@ -165,7 +166,7 @@ impl Repository {
         store.read(|reader| {
             let mut walk = Walk::new(reader, &self.batch);
             let answer = query(&mut walk)?;
-            self.batch.charge(self, walk.walker.visited());
+            self.batch.charge(store, walk.walker.visited(), || self.resolve_commit("HEAD").ok());
             // Wrong generations can come from an honest writer. If not, parents may be wrong too.
             let is_sound = walk.walker.trusts_generations() || store.audit_graph();
             if is_sound { Ok(answer) } else { Err(Error::DamagedCommitGraph) }

@@ -9,35 +9,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use mergebase_core::{Graph, Walker};
 
-use super::Batch;
+use super::batch::Batch;
+use super::history::History;
 use crate::git::store::{CommitIndex, Commits, Reader};
 use crate::git::{Error, ObjectId};
-
-pub(super) struct History<'a>(pub(super) Reader<'a>);
-
-impl Graph for History<'_> {
-    type Id = CommitIndex;
-    type Error = Error;
-
-    #[inline]
-    fn parents(
-        &mut self,
-        commit: CommitIndex,
-        parents: &mut Vec<CommitIndex>,
-    ) -> Result<(), Error> {
-        self.0.parents(commit, |parent| parents.push(parent))
-    }
-
-    #[inline]
-    fn generation(&mut self, commit: CommitIndex) -> Result<Option<u64>, Error> {
-        Ok(self.0.commits().generation(commit))
-    }
-
-    #[inline]
-    fn time(&mut self, commit: CommitIndex) -> Result<i64, Error> {
-        self.0.time(commit)
-    }
-}
 
 pub(super) struct Walk<'a> {
     pub(super) walker: Walker<History<'a>>,

@@ -7,12 +7,12 @@ use blame_core::BlameError;
 
 use super::ahead::with_read_ahead;
 use super::context::{Context, content};
-use super::history::{GitHistory, Known, count_lines, walk_error};
+use super::history::{Known, count_lines, walk_error};
 use super::index::IndexedHistory;
 use super::languages::Languages;
 use super::record::{FileBlame, fingerprint, row_fingerprint};
 use super::scope::Scope;
-use super::{BlameHunk, BlameOptions, BlameStart, File, Version};
+use super::{BlameHunk, BlameOptions, BlameStart, BlameWork, File, Version};
 use crate::diff::MAX_TEXT_LEN;
 use crate::git::repo::content::Textconv;
 use crate::git::store::{Bytes, Commits, Reader};
@@ -167,18 +167,6 @@ pub struct PreparedBlame<'r> {
     work: Mutex<BlameWork>,
 }
 
-/// What a blame took, from [`PreparedBlame::work`]: the figures of `--show-stats`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BlameWork {
-    /// How many versions of files were read.
-    pub blobs: u64,
-    /// How many versions were compared with a parent's.
-    pub diffs: u64,
-    /// How many commits those comparisons were for.
-    pub commits: u64,
-}
-
 impl PreparedBlame<'_> {
     /// The text that is blamed.
     pub fn text(&self) -> &[u8] {
@@ -258,22 +246,36 @@ impl PreparedBlame<'_> {
         *self.work.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn walk(
+    /// Calls `work` with the history that `reader` sees behind this file, and with the file as that
+    /// names it.
+    fn enter_history<T>(
         &self,
         mut reader: Reader<'_>,
-        lines: &[Range<u32>],
-        options: &blame_core::Options,
-        sink: &mut dyn FnMut(BlameHunk) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
+        reads_ahead: bool,
+        work: impl FnOnce(&mut IndexedHistory<'_>, &File) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let commit = reader.commits().index(self.commit);
         let file = File { commit, path: self.path.clone(), version: self.version };
         let scope = Scope::new(&mut reader, &self.options, self.commit, &self.parents)?;
         let context = Context::new(self.repository, &self.options, scope);
+        with_read_ahead(&context, reader, &self.repository.memo, reads_ahead, |mut history| {
+            history.begin(&file, Known::Text(self.text.clone()));
+            work(&mut history.indexed(), &file)
+        })
+    }
+
+    fn walk(
+        &self,
+        reader: Reader<'_>,
+        lines: &[Range<u32>],
+        options: &blame_core::Options,
+        sink: &mut dyn FnMut(BlameHunk) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
         // A few lines take one way through history, and reading ahead takes them all.
         let is_most = 2 * lines.iter().map(Range::len).sum::<usize>() >= self.line_count() as usize;
-        with_read_ahead(&context, reader, &self.repository.memo, is_most, |mut history| {
-            let mut publisher = history.reader.sibling();
-            history.begin(&file, Known::Text(self.text.clone()));
+        self.enter_history(reader, is_most, |history, file| {
+            let context = history.get_mut().context;
+            let mut publisher = history.get_mut().reader.sibling();
             let mut outcome = Ok(());
             let sink = |hunk| match context.publish(&mut publisher, hunk) {
                 Ok(hunk) => sink(hunk),
@@ -282,8 +284,7 @@ impl PreparedBlame<'_> {
                     ControlFlow::Break(())
                 }
             };
-            let mut history = history.indexed();
-            blame_core::blame_lines(&mut history, &file, lines.iter().cloned(), options, sink)
+            blame_core::blame_lines(history, file, lines.iter().cloned(), options, sink)
                 .map_err(walk_error)?;
             let history = history.get_mut();
             // Like git, count a committed file once for its lines and once for its first diff.
@@ -292,9 +293,7 @@ impl PreparedBlame<'_> {
             outcome
         })
     }
-}
 
-impl PreparedBlame<'_> {
     /// The file as a row of `blame-tree`, with these `hunks`.
     pub(super) fn row(&self, hunks: Vec<BlameHunk>) -> Result<FileBlame, Error> {
         let Self { repository, options, commit: rev, path, .. } = self;
@@ -312,15 +311,10 @@ impl PreparedBlame<'_> {
         &self,
         mut work: impl FnMut(&mut IndexedHistory<'_>, &File, &Commits) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.repository.read_history(&self.options, |mut reader| {
+        self.repository.read_history(&self.options, |reader| {
             let commits = reader.commits().clone();
-            let commit = commits.index(self.commit);
-            let file = File { commit, path: self.path.clone(), version: self.version };
-            let scope = Scope::new(&mut reader, &self.options, self.commit, &self.parents)?;
-            let context = Context::new(self.repository, &self.options, scope);
-            let mut history = GitHistory::new(&context, reader, Some(&self.repository.memo));
-            history.begin(&file, Known::Text(self.text.clone()));
-            let outcome = work(&mut history.indexed(), &file, &commits);
+            let outcome =
+                self.enter_history(reader, false, |history, file| work(history, file, &commits));
             commits.check_index().and(outcome)
         })
     }

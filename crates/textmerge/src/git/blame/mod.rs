@@ -25,15 +25,17 @@ mod supply;
 mod texts;
 mod tree;
 pub(super) mod words;
+mod work;
 
 use std::sync::Arc;
 
-pub use file::{BlameWork, PreparedBlame};
+pub use file::PreparedBlame;
 pub use index::{IndexSummary, Indexer};
 pub(super) use memo::Memo;
 pub use options::{BlameOptions, BlameStart, Uncommitted};
 pub use record::FileBlame;
 pub use tree::{Checkpoint, CheckpointUse, Distrust, TreeBlame, TreeItem};
+pub use work::BlameWork;
 
 use super::ObjectId;
 use super::store::{CommitIndex, Entry, Mode};

@@ -14,7 +14,6 @@ mod revision;
 pub(super) mod revision_range;
 mod safety;
 mod search;
-pub(super) mod warnings;
 pub(super) mod watch;
 
 use std::fmt;
@@ -26,10 +25,10 @@ use bstr::{ByteSlice, ByteVec};
 use super::ancestry::Batch;
 use super::blame::Memo;
 use super::store::Store;
+use super::warnings::Warnings;
 use super::{Config, Error, OpenOptions};
 use config::real_path;
 use reftable::Reftable;
-use warnings::Warnings;
 
 /// An open git repository, which threads can share.
 pub struct Repository {
@@ -91,7 +90,7 @@ impl Repository {
         if let Some(store) = self.store.get() {
             return Ok(store);
         }
-        let store = Store::open(self)?;
+        let store = self.open_store()?;
         Ok(self.store.get_or_init(|| store))
     }
 

@@ -10,8 +10,8 @@ use gix::sec::{Permission, Trust};
 
 use super::config::{Place, real_path};
 use super::format::{self, UnknownExtension};
-use super::warnings::Warnings;
 use super::{references, safety};
+use crate::git::warnings::Warnings;
 use crate::git::{Config, Error, Repository};
 
 /// Where to look for a repository, and which settings to override: git's global options.

@@ -9,6 +9,7 @@ mod bloom;
 mod cache;
 mod commits;
 mod delta;
+mod entry;
 mod graph;
 mod graph_file;
 mod index_kind;
@@ -24,6 +25,7 @@ mod sorted;
 mod tree;
 mod tree_diff;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
@@ -32,21 +34,19 @@ use gix::odb::loose;
 pub(crate) use bloom::BloomKey;
 pub(crate) use cache::Cache;
 pub(crate) use commits::{CommitIndex, Commits};
+pub(crate) use entry::{Entry, Mode};
 pub(crate) use index_kind::IndexKind;
-pub(crate) use indexes::{IndexWriter, digest};
-pub(crate) use overrides::parse_grafts;
+pub(crate) use indexes::{IndexWriter, Indexes, digest};
+pub(crate) use overrides::{Overrides, parse_grafts};
 pub(crate) use reader::{Bytes, Object, Reader};
 pub(crate) use renames::{RenameSources, file_name};
 pub(crate) use similarity::{Fingerprint, LEAST_FOR_NAMESAKE, PieceIndex, best_sources};
-pub(crate) use tree::{Entry, Mode};
 pub(crate) use tree_diff::{Difference, MAX_DEPTH};
 
 use self::graph::CommitGraph;
-use self::indexes::Indexes;
-use self::overrides::Overrides;
 use self::pack::LazyPack;
 use self::reader::Scratch;
-use super::{Error, ObjectId, Repository};
+use super::{Error, ObjectId};
 use crate::diff::MAX_TEXT_LEN;
 pub(crate) use crate::diff::is_binary;
 
@@ -73,14 +73,17 @@ impl Store {
     /// millisecond.
     const SMALL_GRAPH: usize = 256 << 10;
 
-    pub(super) fn open(repository: &Repository) -> Result<Self, Error> {
-        let gix = repository.gix();
+    /// Opens the objects in `directories`. `gix` finds those that come later.
+    pub(super) fn open(
+        gix: &gix::Repository,
+        directories: &[PathBuf],
+        overrides: Overrides,
+        uses_graph: bool,
+        indexes: Indexes,
+    ) -> Self {
         let (odb, hash) = (gix.objects.store(), gix.object_hash());
-        let directories = repository.object_directories()?;
-        let overrides = Overrides::load(repository)?;
-        let uses_graph = repository.config().boolean("core.commitGraph")?.unwrap_or(true);
         let graph =
-            (uses_graph && overrides.is_empty()).then(|| CommitGraph::open(&directories, hash));
+            (uses_graph && overrides.is_empty()).then(|| CommitGraph::open(directories, hash));
         let graph = graph.unwrap_or_default();
         let packs: Vec<_> =
             directories.iter().flat_map(|objects| LazyPack::list(objects)).collect();
@@ -95,7 +98,7 @@ impl Store {
                 .map(|objects| loose::Store::at_opts(objects, hash, limited))
                 .collect(),
             odb,
-            indexes: Indexes::new(repository, &overrides)?,
+            indexes,
             overrides,
             graph_size: graph.files().map(|file| file.size()).sum(),
             commits: Arc::new(Commits::new(graph)),
@@ -105,7 +108,7 @@ impl Store {
         if store.graph_size <= Self::SMALL_GRAPH {
             store.audit_graph();
         }
-        Ok(store)
+        store
     }
 
     pub(crate) fn reader(&self) -> Reader<'_> {

@@ -1,12 +1,9 @@
 //! What a repository says in place of its objects: replace refs, grafts and shallow commits.
 
-use std::path::Path;
-use std::{env, fs, io};
-
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use crate::git::{Error, ObjectId, Repository};
+use crate::git::ObjectId;
 
 /// Commits with the parents that they are given in place of their own.
 pub(crate) type Grafts = HashMap<ObjectId, Vec<ObjectId>>;
@@ -18,15 +15,8 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
-    pub(super) fn load(repository: &Repository) -> Result<Self, Error> {
-        let file = |variable, name| {
-            let path = env::var_os(variable).map(Into::into);
-            read_if_present(&path.unwrap_or_else(|| repository.common_dir().join(name)))
-        };
-        let mut grafts = parse_grafts(&file("GIT_GRAFT_FILE", "info/grafts")?);
-        // A shallow file is a graft file that lists no parents, and it has the last word.
-        grafts.extend(parse_grafts(&file("GIT_SHALLOW_FILE", "shallow")?));
-        Ok(Self { replacements: replacements(repository)?, grafts })
+    pub(crate) fn new(replacements: HashMap<ObjectId, ObjectId>, grafts: Grafts) -> Self {
+        Self { replacements, grafts }
     }
 
     /// Whether every object stands for itself, which a commit-graph takes for granted.
@@ -56,13 +46,6 @@ impl Overrides {
     }
 }
 
-fn read_if_present(path: &Path) -> Result<Vec<u8>, Error> {
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        result => result.map_err(|error| Error::io(path, error)),
-    }
-}
-
 /// Reads lines of a commit and its parents. As in git, a malformed line is passed over, and the
 /// first line for a commit counts.
 pub(crate) fn parse_grafts(text: &[u8]) -> Grafts {
@@ -74,19 +57,4 @@ pub(crate) fn parse_grafts(text: &[u8]) -> Grafts {
         }
     }
     grafts
-}
-
-fn replacements(repository: &Repository) -> Result<HashMap<ObjectId, ObjectId>, Error> {
-    if env::var_os("GIT_NO_REPLACE_OBJECTS").is_some()
-        || repository.config().boolean("core.useReplaceRefs")? == Some(false)
-    {
-        return Ok(HashMap::default());
-    }
-    let base = env::var("GIT_REPLACE_REF_BASE").unwrap_or_else(|_| "refs/replace/".to_owned());
-    Ok((repository.list_references(&base)?.into_iter())
-        .filter_map(|reference| {
-            let old = gix::ObjectId::from_hex(reference.name.rsplit_str("/").next()?).ok()?;
-            Some((ObjectId(old), reference.id))
-        })
-        .collect())
 }

@@ -7,8 +7,7 @@ use sirocco::inflate::Decoder;
 
 use super::cache::Cache;
 use super::pack::{Pack, Stored};
-use super::tree::Trail;
-use super::{Commits, Store, delta};
+use super::{Commits, Entry, Store, delta};
 use crate::diff::MAX_TEXT_LEN;
 use crate::git::{Error, ObjectId};
 
@@ -55,6 +54,15 @@ pub(crate) struct Reader<'a> {
     /// Whether the objects on the way to one that is asked for are kept. Each costs fresh pages.
     pub(crate) keeps_chains: bool,
     pub(super) trail: Trail,
+}
+
+/// The trees on the way to the last path that was looked up. Neighbouring commits share most of
+/// them, and a search ends at the first that it knows.
+#[derive(Default)]
+pub(super) struct Trail {
+    pub(super) path: Vec<u8>,
+    pub(super) trees: Vec<ObjectId>,
+    pub(super) found: Option<Entry>,
 }
 
 /// Why a pack did not give an object.

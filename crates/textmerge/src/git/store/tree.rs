@@ -4,48 +4,9 @@ use std::cmp::Ordering;
 
 use gix::objs::Kind;
 
-use super::{Bytes, Reader};
+use super::reader::Trail;
+use super::{Bytes, Entry, Mode, Reader};
 use crate::git::{Error, ObjectId};
-
-/// What a tree's entry is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Mode {
-    File,
-    Executable,
-    Link,
-    Submodule,
-    Tree,
-}
-
-impl Mode {
-    /// Git's reading of any mode bits, old and odd ones too.
-    pub(crate) fn from_bits(bits: u32) -> Self {
-        match bits & 0o170_000 {
-            0o100_000 if bits & 0o100 == 0 => Self::File,
-            0o100_000 => Self::Executable,
-            0o120_000 => Self::Link,
-            0o040_000 => Self::Tree,
-            _ => Self::Submodule,
-        }
-    }
-
-    /// Whether it is a file, executable or not.
-    pub(crate) fn is_regular(self) -> bool {
-        matches!(self, Self::File | Self::Executable)
-    }
-
-    /// Whether it names a blob.
-    pub(crate) fn is_blob(self) -> bool {
-        self.is_regular() || self == Self::Link
-    }
-}
-
-/// What a tree has under some name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Entry {
-    pub(crate) mode: Mode,
-    pub(crate) id: ObjectId,
-}
 
 /// An entry as it is stored.
 #[derive(Clone, Copy)]
@@ -155,15 +116,6 @@ fn first_zero(bytes: &[u8]) -> Option<usize> {
         }
     }
     tail.iter().position(|&byte| byte == 0).map(|at| 16 * words.len() + at)
-}
-
-/// The trees on the way to the last path that was looked up. Neighbouring commits share most of
-/// them, and a search ends at the first that it knows.
-#[derive(Default)]
-pub(super) struct Trail {
-    path: Vec<u8>,
-    trees: Vec<ObjectId>,
-    found: Option<Entry>,
 }
 
 impl Reader<'_> {

@@ -13,7 +13,7 @@ use gix::filter::plumbing::pipeline::{CrlfRoundTripCheck, Options};
 use gix::objs::Find;
 use gix::worktree::stack::state::attributes::Source;
 
-use crate::git::repo::warnings::Warnings;
+use crate::git::warnings::Warnings;
 use crate::git::{Error, ObjectId, Repository};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;

@@ -19,8 +19,7 @@ use self::manifest::{Listed, Unusable};
 use super::commits::Commits;
 use super::index_kind::IndexKind;
 use super::overrides::Overrides;
-use crate::git::repo::warnings::Warnings;
-use crate::git::{Error, Repository};
+use crate::git::warnings::Warnings;
 
 pub(crate) struct Indexes {
     folder: PathBuf,
@@ -43,14 +42,14 @@ struct State {
 }
 
 impl Indexes {
-    pub(super) fn new(repository: &Repository, overrides: &Overrides) -> Result<Self, Error> {
-        Ok(Self {
-            folder: repository.common_dir().join("textmerge"),
-            is_on: repository.config().boolean("textmerge.index")?.unwrap_or(true),
-            history: digest(overrides.describe().join("\n").as_bytes()),
-            state: Mutex::default(),
-            warnings: repository.warnings.clone(),
-        })
+    pub(in crate::git) fn new(
+        folder: PathBuf,
+        is_on: bool,
+        overrides: &Overrides,
+        warnings: Warnings,
+    ) -> Self {
+        let history = digest(overrides.describe().join("\n").as_bytes());
+        Self { folder, is_on, history, state: Mutex::default(), warnings }
     }
 
     pub(crate) fn folder(&self) -> &Path {

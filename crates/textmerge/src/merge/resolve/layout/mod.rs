@@ -10,6 +10,7 @@ mod groups;
 mod margins;
 mod text;
 mod weave;
+mod woven;
 mod write;
 
 use std::ops::Range;
@@ -19,7 +20,8 @@ use foldhash::HashMap;
 
 use self::margins::Margins;
 use self::text::{Keys, Text};
-pub(super) use self::weave::{Keep, Woven};
+pub(super) use self::weave::Keep;
+pub(super) use self::woven::Woven;
 use super::align::certain_hunks;
 use super::overlap::{BASE, OURS, THEIRS};
 use crate::diff::syntax::Language;

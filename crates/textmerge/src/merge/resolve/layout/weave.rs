@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::woven::{Places, Woven, gaps_between};
 use super::write::write;
 use super::{Group, LayoutMerge};
-use crate::diff::{Token, common_prefix, common_suffix};
+use crate::diff::{common_prefix, common_suffix};
 use crate::merge::chunk::{Change, Chunk, slice};
 use crate::merge::resolve::indent::depth_change;
 use crate::merge::resolve::overlap::{BASE, OURS, THEIRS};
@@ -18,17 +19,6 @@ pub(crate) enum Keep {
     /// place for what the formatter added, such as one of a pair of parentheses.
     Statements,
 }
-
-/// A merged stretch, and how it should read.
-#[derive(Default)]
-pub(crate) struct Woven {
-    pub(crate) text: Vec<u8>,
-    pub(super) keys: Vec<Token>,
-    pub(super) meanings: Vec<u64>,
-}
-
-/// A token of the result, by its places in the base, ours and theirs.
-pub(super) type Places = [Option<u32>; 3];
 
 impl LayoutMerge<'_> {
     /// Merges `group` from its first gap to its last, unless real edits meet there.
@@ -144,11 +134,6 @@ impl LayoutMerge<'_> {
         }
         marked
     }
-}
-
-/// In each text, the gap after the token `last` and the gap before the token `next`.
-pub(super) fn gaps_between(last: Places, next: Places) -> [Places; 2] {
-    [last.map(|place| place.map(|at| at.wrapping_add(1))), next]
 }
 
 fn is_by(edit: &Chunk, side: usize) -> bool {

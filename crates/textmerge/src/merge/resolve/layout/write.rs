@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::LayoutMerge;
 use super::comma::fits_only_now;
 use super::text::Gap;
-use super::weave::{Places, Woven, gaps_between};
+use super::woven::{Places, Woven, gaps_between};
 use crate::merge::resolve::overlap::{BASE, OURS, THEIRS, indentation};
 use crate::merge::resolve::tokens::pick;
 

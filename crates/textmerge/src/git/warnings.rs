@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 /// Hands each message to the caller's function, once.
 #[derive(Clone)]
-pub(in crate::git) struct Warnings {
+pub(super) struct Warnings {
     say: Option<fn(&str)>,
     said: Arc<Mutex<HashSet<String>>>,
 }
@@ -15,7 +15,7 @@ impl Warnings {
         Self { say, said: Arc::default() }
     }
 
-    pub(in crate::git) fn warn(&self, message: String) {
+    pub(super) fn warn(&self, message: String) {
         let is_new =
             self.said.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone());
         if let Some(say) = self.say.filter(|_| is_new) {

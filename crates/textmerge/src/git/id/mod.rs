@@ -1,11 +1,10 @@
 //! The name of a git object.
 
+mod parse;
+
 use std::fmt;
-use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-use super::Error;
+use serde::{Serialize, Serializer};
 
 /// The SHA-1 or SHA-256 name of a commit, tree, blob or tag.
 ///
@@ -56,38 +55,8 @@ impl fmt::Debug for ObjectId {
     }
 }
 
-impl FromStr for ObjectId {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        gix::ObjectId::from_hex(text.as_bytes())
-            .map(Self)
-            .map_err(|_| Error::InvalidObjectId { text: text.to_owned() })
-    }
-}
-
 impl Serialize for ObjectId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for ObjectId {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Hex;
-
-        impl de::Visitor<'_> for Hex {
-            type Value = ObjectId;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object name of 40 or 64 hexadecimal digits")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<ObjectId, E> {
-                text.parse().map_err(E::custom)
-            }
-        }
-
-        deserializer.deserialize_str(Hex)
     }
 }
