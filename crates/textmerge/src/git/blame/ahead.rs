@@ -1,10 +1,9 @@
 //! Finding and decoding a file's versions on other cores, ahead of the walk that diffs them.
 //!
-//! Three threads form a pipeline, each with about a third of the work. A scout goes through the
-//! commits, and leaves in the repository's memo what it found in their trees. A decoder rebuilds
-//! the versions that the scout names, in an order that keeps its deltas short. The walk waits until
-//! both have passed the commit that it is at. Whatever they fail to bring, it reads for itself, so
-//! they decide no answer.
+//! Three threads form a pipeline. A scout goes through the commits, and leaves in the repository's
+//! memo what it found in their trees. A decoder rebuilds the versions that the scout names, in an
+//! order that keeps its deltas short. The walk waits until both have passed the commit that it is
+//! at. Whatever they fail to bring, it reads for itself, so they decide no answer.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
