@@ -174,7 +174,7 @@ pub(crate) fn summary(count: impl Fn(Status) -> usize) -> String {
 }
 
 fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{count} {noun}{}", crate::messages::plural(count))
 }
 
 /// A passage on one line, with its span in brackets and nothing that would steer a terminal.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanBytes, HumanCount, ProgressBar};
 use textmerge::blame_core::index::Stage;
 use textmerge::git::IndexSummary;
 
@@ -64,8 +64,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     }
     let is_hidden = args.quiet || args.no_progress;
     let bar = if is_hidden { ProgressBar::hidden() } else { ProgressBar::no_length() };
-    let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}, {elapsed}")?;
-    let bar = bar.with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear);
+    let bar = messages::styled(bar, "{msg} [{bar:30}] {pos}/{len}, {elapsed}")?;
     let progress = move |stage, done: usize, total: usize| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
@@ -86,7 +85,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
         indexer.serve(&options).update(progress)?
     };
     if !args.quiet {
-        let plural = if commits == 1 { "" } else { "s" };
+        let plural = messages::plural(commits);
         let [commits, added] = [commits, added].map(|count| HumanCount(count as u64));
         let state = if args.verify { "all sound".to_owned() } else { format!("{added} new") };
         writeln!(io::stdout(), "{commits} commit{plural} indexed, {state}, {}", HumanBytes(bytes))?;

@@ -1,8 +1,9 @@
 //! Git's line of progress, which appears only when a blame is slow.
 
 use std::env;
-use std::io::{self, Write};
 use std::time::{Duration, Instant};
+
+use crate::messages;
 
 pub(super) struct Progress {
     done: u64,
@@ -34,8 +35,7 @@ impl Progress {
 
     fn show(&self, end: &str) {
         let (percent, done, total) = (self.percent(), self.done, self.total);
-        // Progress that cannot be shown is no reason to stop.
-        let _ = write!(io::stderr(), "Blaming lines: {percent:3}% ({done}/{total}){end}");
+        messages::progress(format_args!("Blaming lines: {percent:3}% ({done}/{total}){end}"));
     }
 }
 

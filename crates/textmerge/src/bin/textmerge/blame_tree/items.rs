@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use textmerge::git::{TreeBlame, TreeItem};
 
 use crate::failure::Failure;
+use crate::messages::{self, plural};
 
 /// How many entries were not blamed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,28 +21,24 @@ impl Skipped {
     /// Says so on standard error, for formats that have no place for it.
     pub(super) fn warn(self) {
         let Self { binary, submodules, by_lines } = self;
-        let plural = |count| if count == 1 { "" } else { "s" };
         if binary + submodules > 0 {
             let (files, modules) = (plural(binary), plural(submodules));
             let note =
                 format!("skipped {binary} binary file{files} and {submodules} submodule{modules}");
-            crate::messages::say(note);
+            messages::say(note);
         }
         if by_lines > 0 {
             let files = plural(by_lines);
-            crate::messages::say(format_args!(
-                "blamed {by_lines} file{files} by lines: not UTF-8 text"
-            ));
+            messages::say(format_args!("blamed {by_lines} file{files} by lines: not UTF-8 text"));
         }
     }
 }
 
-/// A bar that counts `things`. It is drawn only on a terminal, and is gone once it is dropped.
+/// A bar that counts `things`.
 pub(super) fn progress_bar(is_shown: bool, things: &'static str) -> Result<ProgressBar, Failure> {
     let bar = if is_shown { ProgressBar::new(0) } else { ProgressBar::hidden() };
-    let style = ProgressStyle::with_template("Blaming [{bar:30}] {pos}/{len} {msg}, {elapsed}")?;
-    let bar = bar.with_style(style.progress_chars("=> ")).with_message(things);
-    Ok(bar.with_finish(ProgressFinish::AndClear))
+    let bar = messages::styled(bar, "Blaming [{bar:30}] {pos}/{len} {msg}, {elapsed}")?;
+    Ok(bar.with_message(things))
 }
 
 /// Hands `each` the blame of every text file.

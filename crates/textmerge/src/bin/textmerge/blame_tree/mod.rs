@@ -97,7 +97,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     tree.select(globals.pathspecs(&args.target.paths))?;
     let mut notes = repository.report_caveats(commit, &options)?;
     if let count @ 1.. = args.report.exclude(&mut tree)? {
-        let plural = if count == 1 { "" } else { "s" };
+        let plural = crate::messages::plural(count);
         notes.push(format!("left out {count} generated or vendored file{plural}"));
     }
     if let Some(threads) = args.threads {

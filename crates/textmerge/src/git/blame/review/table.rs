@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::DiffBlame;
 use crate::git::DateFormat;
 use crate::io::terminal::printable;
+use crate::report::text::count;
 
 impl DiffBlame {
     /// Writes the first `top` reviewers and corrected commits, and what was left out.
@@ -16,7 +17,6 @@ impl DiffBlame {
     /// Those of `out`.
     pub fn write_summary(&self, top: usize, mut out: impl Write) -> io::Result<()> {
         let text = |bytes: &[u8]| printable(&bytes.to_str_lossy());
-        let count = |n: u64, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
         let lines = count(self.corrected.iter().map(|commit| commit.lines).sum(), "line");
         let files = count(self.files.len() as u64, "file");
         writeln!(out, "The change removes or rewrites {lines} in {files}.\n")?;
