@@ -6,8 +6,9 @@
 //! | Three texts | Their merge | [`merge`] |
 //! | Two texts, and spans on the first | The spans on the second | [`anchor`] |
 //! | The same, with the spans in an annotation file | The file brought up to date | [`formats`] |
-//! | The revisions of a page or a buffer | Blame, merge bases, merges and spans | [`document`] |
+//! | The revisions of a page or a buffer | Blame of lines and words, merges and spans | [`document`] |
 //! | A git repository | The same, with git's answers | `git`, under the feature of that name |
+//! | An editor | Who wrote each line, as it is typed | `lsp`, under the feature of that name |
 //! | Who wrote how many lines of each file | A summary, CSV or a web page | [`report`] |
 //! | A history, a graph or edits of your own kind | The algorithms alone | [`blame_core`], [`mergebase_core`], [`spanshift_core`] |
 //!
