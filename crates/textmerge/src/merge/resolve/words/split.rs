@@ -203,7 +203,7 @@ mod tests {
         let texts = [
             "costs|1,500|or|1,00,000|or|1,5|or|-3.5|.",
             "1|,|2|,|3",
-            "on|05-Jan-2020|,|May 5, 2020|,|5 May 2020|or|5. Mai 2020",
+            "on|05-Jan-2020|,|May 5, 2020|;|5 May 2020|or|5. Mai 2020",
             "于|2024年1月5|日|或|二〇二四年一月五|日",
             "get|v1.2.3-beta.1|at|https://example.com/a?b=1&c=2|.",
             "ask|a.b@example.com|,|fe80::1|or|+44 20 7946 0000",
