@@ -56,7 +56,9 @@ pub fn carry<H: History + ?Sized>(
             // A line that joins several takes the newest of their origins.
             let mut newest = None;
             for part in parts {
-                let Some(origin) = origin(&blames[parent], part.old) else { continue };
+                let Some(origin) = within(&blames[parent], part.old..part.old + 1).next() else {
+                    continue;
+                };
                 newest =
                     newest.max(Some((history.time(&origin.commit)?, origin.orig_start, part.old)));
             }
@@ -67,22 +69,35 @@ pub fn carry<H: History + ?Sized>(
     }
 
     let previous = olds.first().map(|old| (old.commit.clone(), old.path.clone()));
-    let hunk = |(line, source): (u32, Option<(usize, u32)>)| {
-        let start = LineNumber::from_index(line);
-        match source.and_then(|(parent, line)| origin(&blames[parent], line)) {
-            Some(origin) => Hunk { start, ..origin },
-            None => Hunk {
-                previous: previous.clone(),
-                ..Hunk::new(start, 1, file.commit.clone(), file.path.clone(), start)
-            },
+    let (mut hunks, mut start) = (Vec::new(), 0);
+    let follows =
+        |a: &Option<(usize, u32)>, b: &_| a.map(|(parent, line)| (parent, line + 1)) == *b;
+    for run in sources.chunk_by(follows) {
+        let len = run.len() as u32;
+        match run[0] {
+            Some((parent, first)) => {
+                hunks.extend(within(&blames[parent], first..first + len).map(|hunk| Hunk {
+                    start: LineNumber::from_index(start + (hunk.start.index() - first)),
+                    ..hunk
+                }));
+            }
+            None => {
+                let first = LineNumber::from_index(start);
+                let own = Hunk::new(first, len, file.commit.clone(), file.path.clone(), first);
+                hunks.push(Hunk { previous: previous.clone(), ..own });
+            }
         }
-    };
-    let mut hunks = (0..).zip(sources).map(hunk).collect();
+        start += len;
+    }
     coalesce(&mut hunks);
     Ok(hunks)
 }
 
-/// The hunk of just `line`, from those of its whole file.
-fn origin<C: Clone, P: Clone>(hunks: &[Hunk<C, P>], line: u32) -> Option<Hunk<C, P>> {
-    hunks.get(hunks.partition_point(|hunk| hunk.range().end <= line))?.clipped(line..line + 1)
+/// The parts of a whole file's `hunks` that lie in `lines`.
+fn within<C: Clone, P: Clone>(
+    hunks: &[Hunk<C, P>],
+    lines: Range<u32>,
+) -> impl Iterator<Item = Hunk<C, P>> {
+    let first = hunks.partition_point(|hunk| hunk.range().end <= lines.start);
+    hunks[first..].iter().map_while(move |hunk| hunk.clipped(lines.clone()))
 }

@@ -89,9 +89,11 @@ impl Client {
             Err((code, message)) => return self.send(Response::new_err(id, code as i32, message)),
         };
         // A `Response` holds a tree of values, which for a file's hints costs more than its blame.
-        let body = format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, raw(id));
-        let (message, mut output) =
-            (format!("Content-Length: {}\r\n\r\n{body}", body.len()), lock(&self.output));
+        let start = format!(r#"{{"jsonrpc":"2.0","id":{},"result":"#, raw(id));
+        let len = start.len() + result.get().len() + 1;
+        let message =
+            [&format!("Content-Length: {len}\r\n\r\n"), &*start, result.get(), "}"].concat();
+        let mut output = lock(&self.output);
         let _ = output.write_all(message.as_bytes()).and_then(|()| output.flush());
     }
 

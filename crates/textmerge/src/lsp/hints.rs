@@ -1,9 +1,8 @@
 //! Inlay hints: who wrote a line, at its end.
 
-use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
 use serde::Serialize;
 
 use super::document::{Place, Positions};
@@ -15,7 +14,6 @@ use crate::io::terminal::printable;
 
 const FORMAT: &str = "{author}, {age} · {subject}";
 const WORD_FORMAT: &str = "{author}";
-pub(super) const UNCOMMITTED: &str = "Not committed yet";
 
 /// The longest field of a hint, in characters. Git's advice for a subject is 50 to 72.
 const LONGEST_FIELD: usize = 72;
@@ -24,7 +22,8 @@ const LONGEST_FIELD: usize = 72;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Hint {
     position: Place,
-    label: String,
+    #[serde(serialize_with = "as_str")]
+    label: Rc<str>,
     padding_left: bool,
 }
 
@@ -60,21 +59,18 @@ pub(super) fn hints(
             places.extend(shown.map(|line| (positions.line_end(line), run.commit)));
         }
     }
-    let (mut labels, mut hints) = (HashMap::default(), Vec::new());
+    origins.expire_labels();
+    let mut hints = Vec::with_capacity(places.len());
     for (offset, commit) in places {
-        let label = match labels.entry(commit) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(free) if commit.is_null() => free.insert(UNCOMMITTED.to_owned()),
-            Entry::Vacant(free) => free.insert(label(format, commit, origins.details(commit)?)),
-        };
+        let label = origins.label(commit, |details| label(format, commit, details))?;
         let position = positions.position(offset).filter(|_| !label.is_empty());
-        hints.extend(position.map(|position| Hint {
-            position,
-            label: label.clone(),
-            padding_left: true,
-        }));
+        hints.extend(position.map(|position| Hint { position, label, padding_left: true }));
     }
     Ok(hints)
+}
+
+fn as_str<S: serde::Serializer>(label: &Rc<str>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(label)
 }
 
 /// `format` with its fields filled in. What is put in is not searched for further fields.

@@ -4,8 +4,7 @@ use bstr::ByteSlice;
 use serde_json::{Value, json};
 
 use super::document::Positions;
-use super::hints::UNCOMMITTED;
-use super::origins::Origins;
+use super::origins::{Origins, UNCOMMITTED};
 use super::queue::Job;
 use crate::git::{DateFormat, Error};
 use crate::io::terminal::printable;

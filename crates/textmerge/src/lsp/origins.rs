@@ -5,6 +5,8 @@ use std::collections::hash_map::Entry;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
@@ -14,6 +16,11 @@ use crate::git::{
     BlameHunk, BlameOptions, CommitDetails, CommitReader, Error, LiveBlame, LiveWords, ObjectId,
     PreparedBlame, Repository,
 };
+
+pub(super) const UNCOMMITTED: &str = "Not committed yet";
+
+/// How long a label lasts, since it may tell an age.
+const LABEL_LIFE: Duration = Duration::from_secs(5);
 
 const BOM: &str = "\u{feff}";
 
@@ -34,6 +41,8 @@ pub(super) struct Origins<'r> {
     words: Option<LiveWords>,
     reader: CommitReader<'r>,
     details: HashMap<ObjectId, CommitDetails>,
+    labels: HashMap<ObjectId, Rc<str>>,
+    labelled: Instant,
     /// Editors keep a file's byte order mark out of its buffer, and write it back when they save.
     has_bom: bool,
 }
@@ -57,6 +66,8 @@ impl<'r> Origins<'r> {
             path,
             reader: repository.commit_reader()?,
             details: HashMap::default(),
+            labels: HashMap::default(),
+            labelled: Instant::now(),
             has_bom: read.is_ok() && start == BOM.as_bytes(),
         })
     }
@@ -124,6 +135,27 @@ impl<'r> Origins<'r> {
 
     pub(super) fn path(&self) -> &[u8] {
         &self.path
+    }
+
+    /// Forgets the labels if they are old.
+    pub(super) fn expire_labels(&mut self) {
+        if self.labelled.elapsed() > LABEL_LIFE {
+            (self.labels, self.labelled) = (HashMap::default(), Instant::now());
+        }
+    }
+
+    /// The label of `commit`. Making them all at each keystroke would cost more than the blame.
+    pub(super) fn label(
+        &mut self,
+        commit: ObjectId,
+        make: impl FnOnce(&CommitDetails) -> String,
+    ) -> Result<Rc<str>, Error> {
+        if let Some(label) = self.labels.get(&commit) {
+            return Ok(label.clone());
+        }
+        let label =
+            if commit.is_null() { UNCOMMITTED.into() } else { make(self.details(commit)?).into() };
+        Ok(self.labels.entry(commit).or_insert(label).clone())
     }
 
     pub(super) fn details(&mut self, commit: ObjectId) -> Result<&CommitDetails, Error> {

@@ -309,7 +309,7 @@ impl PreparedBlame<'_> {
     /// called again if the index or the commit-graph turns out to be damaged.
     pub(super) fn with_history<T>(
         &self,
-        mut work: impl FnMut(&mut IndexedHistory<'_>, &File, &Commits) -> Result<T, Error>,
+        mut work: impl FnMut(&mut IndexedHistory<'_>, &File, &Arc<Commits>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.repository.read_history(&self.options, |reader| {
             let commits = reader.commits().clone();

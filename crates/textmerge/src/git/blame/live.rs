@@ -7,7 +7,10 @@ use foldhash::HashMap;
 use super::history::walk_error;
 use super::{BlameHunk, BlameOptions, PreparedBlame, Uncommitted};
 use crate::git::repo::content::Attributes;
+use crate::git::store::{CommitIndex, Commits};
 use crate::git::{Error, ObjectId, Repository};
+
+type NumberedHunk = blame_core::Hunk<CommitIndex, Arc<[u8]>>;
 
 /// A file that is being edited, from [`Repository::live_blame`]. The committed file is blamed
 /// once, and each later text costs one diff.
@@ -31,7 +34,9 @@ pub struct LiveBlame<'r> {
     parents: Vec<ObjectId>,
     attributes: Attributes,
     /// The blames of the committed files that the buffer has descended from.
-    committed: HashMap<(ObjectId, Arc<[u8]>), Vec<BlameHunk>>,
+    committed: HashMap<(CommitIndex, Arc<[u8]>), Vec<NumberedHunk>>,
+    /// The table whose numbers those have. A new index or a damaged commit-graph brings another.
+    numbering: Arc<Commits>,
 }
 
 impl Repository {
@@ -49,7 +54,15 @@ impl Repository {
     ) -> Result<LiveBlame<'_>, Error> {
         let (parents, attributes) = self.uncommitted_context(path, base)?;
         let (path, options, committed) = (path.to_vec(), options.clone(), HashMap::default());
-        Ok(LiveBlame { repository: self, path, options, parents, attributes, committed })
+        Ok(LiveBlame {
+            repository: self,
+            path,
+            options,
+            parents,
+            attributes,
+            committed,
+            numbering: Arc::default(),
+        })
     }
 }
 
@@ -65,18 +78,23 @@ impl<'r> LiveBlame<'r> {
     /// As for [`Repository::blame`], and if a required filter fails.
     pub fn blame(&mut self, buffer: &[u8]) -> Result<Vec<BlameHunk>, Error> {
         let prepared = self.prepare(buffer)?;
-        let Self { repository, options, committed, .. } = self;
+        let Self { repository, options, committed, numbering, .. } = self;
         if options.moves.is_some() || !options.excluded.is_empty() || options.is_reverse() {
             return prepared.hunks(std::iter::once(0..prepared.line_count()));
         }
         prepared.with_history(|history, file, commits| {
+            if !Arc::ptr_eq(numbering, commits) {
+                (*numbering, *committed) = (commits.clone(), HashMap::default());
+            }
             let carried = blame_core::carry(history, file, &options.for_walk(), |_, old| {
-                let key = (commits.id(old.commit), old.path.clone());
+                let key = (old.commit, old.path.clone());
                 if !committed.contains_key(&key) {
-                    committed.insert(key.clone(), repository.blame(key.0, &key.1, options)?);
+                    let hunks = repository.blame(commits.id(old.commit), &old.path, options)?;
+                    let numbered =
+                        hunks.into_iter().map(|hunk| hunk.map_commits(|id| commits.index(id)));
+                    committed.insert(key.clone(), numbered.collect());
                 }
-                let hunks = committed[&key].iter().cloned();
-                Ok(hunks.map(|hunk| hunk.map_commits(|id| commits.index(id))).collect())
+                Ok(committed[&key].clone())
             });
             let hunks = carried.map_err(walk_error)?.into_iter();
             Ok(hunks.map(|hunk| hunk.map_commits(|commit| commits.id(commit))).collect())
