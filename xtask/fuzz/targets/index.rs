@@ -24,7 +24,8 @@ impl History for Ladder {
     fn parents(&mut self, commit: &u32, parents: &mut Vec<u32>) -> Result<(), Infallible> {
         let commit = commit % (TIP + 1);
         let steps = [&[3, 1, 2][..], &[2, 1], &[1]];
-        let steps = steps[usize::from(commit % 10 != 0) + usize::from(commit % 5 != 0)];
+        let steps =
+            steps[usize::from(!commit.is_multiple_of(10)) + usize::from(!commit.is_multiple_of(5))];
         parents.extend(steps.iter().filter_map(|&step| commit.checked_sub(step)));
         Ok(())
     }
@@ -61,7 +62,8 @@ impl History for Ladder {
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Infallible> {
         pairs.extend(
-            (old.version % 2 == 0).then_some(LinePair { new: old.version % LINES, old: 0 }),
+            (old.version.is_multiple_of(2))
+                .then_some(LinePair { new: old.version % LINES, old: 0 }),
         );
         Ok(())
     }
