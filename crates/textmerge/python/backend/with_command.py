@@ -1,6 +1,6 @@
 """A build backend that puts the native command in the wheel, beside the module.
 
-maturin builds either a module or a program. It does pack the folder `python/data`, though, whose
+maturin builds either a module or a program. It does pack the folder `MODULE.data`, though, whose
 `scripts` an installer copies to the environment's `bin`.
 """
 
@@ -34,7 +34,7 @@ __all__ = [
 
 Settings = Mapping[str, object] | None
 
-SCRIPTS = Path(__file__).parent.parent / "data" / "scripts"
+DATA = Path(__file__).parents[2] / "textmerge._native.data"
 
 
 def _cargo_options(settings: Settings) -> list[str]:
@@ -53,12 +53,12 @@ def _command(settings: Settings) -> Iterator[None]:
     build.append("--message-format=json-render-diagnostics")
     messages = subprocess.run(build, check=True, stdout=subprocess.PIPE).stdout.splitlines()
     (program,) = filter(None, (json.loads(message).get("executable") for message in messages))
-    SCRIPTS.mkdir(parents=True, exist_ok=True)
+    (DATA / "scripts").mkdir(parents=True, exist_ok=True)
     try:
-        shutil.copy(program, SCRIPTS)
+        shutil.copy(program, DATA / "scripts")
         yield
     finally:
-        shutil.rmtree(SCRIPTS)
+        shutil.rmtree(DATA)
 
 
 def build_wheel(
