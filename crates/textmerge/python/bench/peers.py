@@ -1,7 +1,7 @@
 """The module beside other Python packages.
 
     pip install diff-match-patch spacy-alignments pygit2 GitPython
-    python bench.py --spans CASES.jsonl --blame REPOSITORY
+    python peers.py --spans CASES.jsonl --blame REPOSITORY
 
 Each line of CASES has `old`, `new`, and `spans` that start with a start and an end.
 """
