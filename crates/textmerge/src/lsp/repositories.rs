@@ -1,11 +1,25 @@
 //! The repositories of the open documents, each opened once.
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use super::client::lock;
-use crate::git::{Error, Repository, Watch};
+use crate::git::{Error, OpenOptions, Repository, Watch};
+
+thread_local! {
+    /// What repositories have warned this worker of, such as a filter that was left out.
+    static WARNINGS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+fn keep_warning(message: &str) {
+    WARNINGS.with_borrow_mut(|warnings| warnings.push(message.to_owned()));
+}
+
+pub(super) fn take_warnings() -> Vec<String> {
+    WARNINGS.take()
+}
 
 /// A repository as it was when it was opened.
 pub(super) struct Opened {
@@ -33,7 +47,8 @@ impl Repositories {
     /// The innermost repository that holds `file`, whose folder may not exist yet.
     pub(super) fn of(&self, file: &Path) -> Result<Arc<Opened>, Error> {
         let folder = file.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(file);
-        let repository = Repository::open(folder)?;
+        let repository =
+            OpenOptions::default().directory(folder).on_warning(keep_warning).open()?;
         let mut all = lock(&self.0);
         all.retain(|known| known.strong_count() > 0);
         let is_current = |known: &Arc<Opened>| {

@@ -12,7 +12,7 @@ use super::client::{Client, Reply, raw};
 use super::document::Positions;
 use super::origins::Origins;
 use super::queue::{Job, Next, Queue, Task};
-use super::repositories::{Opened, Repositories};
+use super::repositories::{Opened, Repositories, take_warnings};
 use super::{hints, hover};
 use crate::git::Error;
 
@@ -137,6 +137,7 @@ impl Worker<'_> {
     }
 
     fn reply(&self, job: Job, reply: Reply) {
+        take_warnings().iter().for_each(|warning| self.shared.client.warn(warning));
         if self.queue.take(&job.id) {
             self.shared.client.reply(job.id, reply);
         }

@@ -227,3 +227,16 @@ fn a_slow_file_blocks_no_other_and_its_requests_can_be_cancelled() {
     assert_eq!(editor.reply_to(ids[2])["result"][0]["label"], "commit c");
     assert!(!editor.inbox.iter().any(|message| message["method"].is_null()), "one reply each");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_filter_that_is_left_out_is_told_of() {
+    let repo = repo();
+    repo.write(".gitattributes", "f filter=broken\n")
+        .config("filter.broken.clean", "cat >/dev/null; false");
+    let mut editor = Editor::start(by_subject(), &[]);
+    let file = editor.open(&repo.path().join("f"), TEXT);
+    assert_eq!(editor.hints(&file).len(), 3);
+    let warning = editor.inbox.iter().find(|message| message["method"] == "window/showMessage");
+    assert!(warning.is_some_and(|warning| warning.to_string().contains("filter")), "{warning:?}");
+}
