@@ -238,5 +238,5 @@ fn a_filter_that_is_left_out_is_told_of() {
     let file = editor.open(&repo.path().join("f"), TEXT);
     assert_eq!(editor.hints(&file).len(), 3);
     let warning = editor.inbox.iter().find(|message| message["method"] == "window/showMessage");
-    assert!(warning.is_some_and(|warning| warning.to_string().contains("filter")), "{warning:?}");
+    assert!(warning.is_some_and(|warning| warning.to_string().contains("left out")), "{warning:?}");
 }
