@@ -91,13 +91,13 @@ pub(crate) fn relay(args: &Relay) -> Result<()> {
 }
 
 #[cfg(unix)]
-fn wait(child: Child) -> Result<(ExitStatus, Cost)> {
+pub(crate) fn wait(child: Child) -> Result<(ExitStatus, Cost)> {
     let wait4::ResUse { status, rusage } = wait4::Wait4::wait4(child)?;
     let cpu = rusage.utime + rusage.stime;
     Ok((status, Cost { cpu, peak_bytes: rusage.maxrss, ..Cost::default() }))
 }
 
 #[cfg(not(unix))]
-fn wait(mut child: Child) -> Result<(ExitStatus, Cost)> {
+pub(crate) fn wait(mut child: Child) -> Result<(ExitStatus, Cost)> {
     Ok((child.wait()?, Cost::default()))
 }

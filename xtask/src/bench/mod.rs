@@ -28,6 +28,7 @@ const KINDS: &[(&str, Benchmark)] = &[
     ("index", blame::index::run),
     ("index-scale", blame::index::scale::run),
     ("hints", blame::editing::hints::run),
+    ("open-files", blame::editing::open_files::run),
     ("history", blame::editing::history::run),
     ("blame-diff", blame::editing::review::run),
     ("words", blame::words::beside_wikiwho),

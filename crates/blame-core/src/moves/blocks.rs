@@ -15,7 +15,7 @@
 use std::cmp::Reverse;
 use std::hash::Hash;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
 
@@ -92,6 +92,16 @@ impl<C: Clone + Eq + Hash, P: Clone + Eq + Hash, V: Clone + Eq + Hash> Compariso
             destinations,
             files,
         }
+    }
+
+    /// Without the changes that the catalog holds too.
+    pub(super) fn memory(&self) -> usize {
+        let own = self.files.iter().filter(|file| Arc::strong_count(file) == 1);
+        let blocks = self.blocks.iter().map(|own| size_of_val(&own[..]));
+        let substitutions = self.substitutions.iter().map(|own| size_of_val(&own[..]));
+        let rows = self.targets.capacity() + self.destinations.capacity() + self.alike.capacity();
+        own.map(|file| file.memory()).chain(blocks).chain(substitutions).sum::<usize>()
+            + rows * size_of::<((usize, u32), usize)>()
     }
 
     pub(super) fn target(&self, path: &P) -> Option<usize> {

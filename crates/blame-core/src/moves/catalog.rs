@@ -93,6 +93,11 @@ impl<C: Clone + Eq + Hash, P: Clone + Eq + Hash, V: Clone + Eq + Hash> FileChang
         self.digest.get().map(Box::as_ref)
     }
 
+    /// As much again as its own size is allowed for its paths and its places in tables.
+    pub(super) fn memory(&self) -> usize {
+        2 * size_of::<Self>() + self.known_digest().map_or(0, Digest::memory)
+    }
+
     pub(super) fn digest<H: Code<Commit = C, Path = P, Version = V>>(
         &self,
         history: &mut H,
@@ -161,6 +166,11 @@ impl<C: Clone + Eq + Hash, P: Clone + Eq + Hash, V: Clone + Eq + Hash> Catalog<C
 
     pub(super) fn changes(&self, commit: &C) -> Option<FileChanges<C, P, V>> {
         self.by_commit.get(commit).map(|(_, changes)| changes.clone())
+    }
+
+    /// Of the changes that are listed.
+    pub(super) fn memory(&self) -> usize {
+        self.by_commit.values().flat_map(|(_, changes)| changes).map(|it| it.memory()).sum()
     }
 
     /// The change that left `file`, if it is listed.

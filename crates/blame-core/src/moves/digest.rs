@@ -153,6 +153,13 @@ impl Digest {
         }
         Self { is_text: true, changes, reordered, removed, added }
     }
+
+    pub(super) fn memory(&self) -> usize {
+        let side = |Side { lines, words, own, .. }: &Side| {
+            size_of_val(&lines[..]) + size_of_val(&words[..]) + size_of_val(&own[..])
+        };
+        size_of::<Self>() + size_of_val(&self.changes[..]) + side(&self.removed) + side(&self.added)
+    }
 }
 
 /// The sorted `lines`, less one for each of the sorted `others`.

@@ -185,6 +185,16 @@ impl<C: Clone + Eq + Hash, P: Clone + Eq + Hash, V: Clone + Eq + Hash> Finder<C,
         Self { reads_whole_paths: yes, ..self }
     }
 
+    /// Roughly how many bytes it holds of the changes that it has read. It frees none, so a program
+    /// that lives long starts a new finder when this gets too high.
+    pub fn memory(&self) -> usize {
+        let listed = lock(&self.catalog).memory();
+        let compared: usize =
+            lock(&self.comparisons).values().flatten().map(|it| it.memory()).sum();
+        let words: usize = lock(&self.vocabularies).values().map(|it| it.capacity()).sum();
+        listed + compared + words * size_of::<digest::Word>()
+    }
+
     /// The answer to [`History::diff`], if that change has been read.
     pub fn known_diff(&self, old: &File<C, P, V>, new: &File<C, P, V>) -> Option<Vec<Change>> {
         let change = lock(&self.catalog).change(new)?;

@@ -1,5 +1,6 @@
 //! Code actions: the history of the selected lines, and the file before a change.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::Deserialize;
@@ -14,6 +15,9 @@ use crate::git::{BlameHunk, Error};
 
 pub(super) const HISTORY: &str = "textmerge.history";
 pub(super) const OPEN_BEFORE: &str = "textmerge.openBefore";
+
+pub(super) const SHALLOW: &str =
+    "this clone's history is cut at that commit; `git fetch --unshallow` brings the rest";
 
 /// The actions for a selection. Each command's argument is the request's document and range.
 pub(super) fn list(
@@ -68,16 +72,24 @@ pub(super) fn history(
     Ok(Page { name, text, line: 0, note: None })
 }
 
+/// The page, and a remark if the line itself is not on it.
 pub(super) fn open_before(
     origins: &mut Origins,
     job: &Job,
     positions: &Positions,
-) -> Result<Page, Error> {
+) -> Result<(Page, Option<String>), Error> {
     let lines = selected(job, positions).ok_or_else(|| refusal("no line is selected"))?;
     let hunk = latest(origins, job, positions, lines)?.ok_or_else(|| refusal("it has no blame"))?;
-    let before = origins.edit_of(&job.text, &hunk)?.before;
-    let before = before.ok_or_else(|| refusal("the file began with that change"))?;
-    page_of(origins, Version::new(before.commit, &before.path), before.line)
+    let edit = origins.edit_of(&job.text, &hunk)?;
+    let before = edit.before.ok_or_else(|| match origins.repository.is_cut_at(hunk.commit) {
+        true => refusal(SHALLOW),
+        false => refusal("the file began with that change"),
+    })?;
+    let remark = (!edit.is_rewrite).then(|| match hunk.commit {
+        commit if commit.is_null() => "the line is new; this is where it was put in".to_owned(),
+        commit => format!("the line began with {commit:.8}; this is where it was put in"),
+    });
+    Ok((page_of(origins, Version::new(before.commit, &before.path), before.line)?, remark))
 }
 
 /// The `version` that a request names, as `textmerge/history` gave it.
@@ -89,8 +101,8 @@ pub(super) fn version(origins: &Origins, job: &Job) -> Result<Page, Error> {
 fn page_of(origins: &Origins, version: Version, line: u32) -> Result<Page, Error> {
     let (repository, path) = (origins.repository, version.path());
     let text = repository.prepare_blame(version.commit, &path, &origins.options)?.text().to_vec();
-    // The name keeps its ending, by which the editor knows the language.
-    let name = format!("{:.8}-{}", version.commit, file_name(&path));
+    // The editor knows the language by the name, as with `Makefile`. The folder's has the commit.
+    let name = file_name(&path);
     let note = repository.work_tree().map(|top| Note { top: uri_of(top), version });
     Ok(Page { name, text, line, note })
 }
@@ -103,26 +115,38 @@ pub(super) fn selected(job: &Job, positions: &Positions) -> Option<Range<u32>> {
     (!lines.is_empty()).then_some(lines)
 }
 
-/// The first of `lines` that the latest change among them wrote.
+/// The first of `lines` that the latest change among them wrote. With words on and nothing
+/// selected, the change is that of the word at the cursor, as in the hover.
 fn latest(
     origins: &mut Origins,
     job: &Job,
     positions: &Positions,
     lines: Range<u32>,
 ) -> Result<Option<BlameHunk>, Error> {
-    let mut latest = None;
+    if let Some(cursor) = positions.span(&job.params["range"]).filter(Range::is_empty)
+        && job.settings.words
+        && let Some(word) =
+            origins.words(&job.text, positions)?.iter().find(|it| it.bytes.contains(&cursor.start))
+        && let Some(hunk) = origins.written_by(word.commit, &job.text, positions, lines.start)?
+    {
+        return Ok(Some(hunk));
+    }
+    let mut dated = Vec::new();
     for hunk in origins.hunks(&job.text, positions)?.iter().filter_map(|h| h.clipped(lines.clone()))
     {
-        let time = if hunk.commit.is_null() {
-            i64::MAX
-        } else {
-            origins.details(hunk.commit)?.committer.time
-        };
-        if latest.as_ref().is_none_or(|(newest, _)| time > *newest) {
-            latest = Some((time, hunk));
+        if hunk.commit.is_null() {
+            return Ok(Some(hunk));
         }
+        dated.push((origins.details(hunk.commit)?.committer.time, hunk));
     }
-    Ok(latest.map(|(_, hunk)| hunk))
+    let newest = dated.iter().map(|(time, _)| *time).max();
+    dated.retain(|(time, _)| Some(*time) == newest);
+    // A rebase gives many commits one time.
+    let mut tips = Vec::from_iter(BTreeSet::from_iter(dated.iter().map(|(_, hunk)| hunk.commit)));
+    if tips.len() > 1 {
+        tips = origins.repository.independent(&tips)?;
+    }
+    Ok(dated.into_iter().map(|(_, hunk)| hunk).find(|hunk| tips.contains(&hunk.commit)))
 }
 
 fn refusal(cause: &'static str) -> Error {

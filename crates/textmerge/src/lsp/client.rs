@@ -137,7 +137,9 @@ impl Client {
     pub(super) fn reply(&self, id: RequestId, reply: Reply) {
         let result = match reply {
             Ok(result) => result,
-            Err((code, message)) => return self.send(Response::new_err(id, code as i32, message)),
+            Err((code, message)) => {
+                return self.send(Response::new_err(id, code as i32, inert(&message)));
+            }
         };
         // lsp-server writes only a tree of values, which for a file's hints costs more than its blame.
         let start = format!(r#"{{"jsonrpc":"2.0","id":{},"result":"#, raw(id));
@@ -160,7 +162,7 @@ impl Client {
     }
 
     fn notify(&self, method: &str, kind: u8, message: &str) {
-        let params = json!({"type": kind, "message": crate::output::text::printable(message)});
+        let params = json!({"type": kind, "message": inert(message)});
         self.send(Notification { method: method.to_owned(), params });
     }
 
@@ -173,6 +175,11 @@ impl Client {
         // An editor that no longer reads will close our input too, which ends the server.
         let _ = message.into().write(&mut *lock(&self.output));
     }
+}
+
+/// `message`, which may quote a repository, as text alone. VS Code makes `[title](command:...)` a link.
+fn inert(message: &str) -> String {
+    crate::output::text::printable(message).replace("](", "] (")
 }
 
 /// How long work waits for the editor's leave to show its progress.

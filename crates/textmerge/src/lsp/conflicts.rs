@@ -21,8 +21,8 @@ pub(super) const RESOLVE: &str = "textmerge.resolve";
 /// The longest subject in a title, in characters, so that both sides fit above a line of code.
 const LONGEST_SUBJECT: usize = 40;
 
-/// Whether `text` is worth asking git about.
-pub(super) fn has_markers(text: &str) -> bool {
+/// Whether `text` is worth asking git about, which alone knows how long its markers are.
+pub(super) fn may_have_conflict(text: &str) -> bool {
     text.match_indices("<<<<<<<").any(|(at, _)| at == 0 || text.as_bytes()[at - 1] == b'\n')
 }
 
@@ -40,7 +40,7 @@ fn options(origins: &Origins) -> ResolveOptions {
 
 /// Those of the buffer's file, which are read again when it has been saved.
 fn conflicts<'a>(origins: &'a mut Origins, job: &Job) -> Result<Option<&'a Conflicts>, Error> {
-    let Some(saved) = has_markers(&job.text).then(|| origins.saved()).flatten() else {
+    let Some(saved) = may_have_conflict(&job.text).then(|| origins.saved()).flatten() else {
         return Ok(None);
     };
     if origins.conflicts.as_ref().is_none_or(|known| known.saved != saved) {
@@ -93,7 +93,7 @@ pub(super) struct Shown {
 }
 
 pub(super) fn shown(origins: &mut Origins, job: &Job) -> Result<Vec<Shown>, Error> {
-    if !has_markers(&job.text) {
+    if !may_have_conflict(&job.text) {
         return Ok(Vec::new());
     }
     let (path, buffer) = (origins.path().to_vec(), origins.encode(&job.text)?.unwrap_or_default());
@@ -155,19 +155,23 @@ pub(super) fn explain(origins: &mut Origins, job: &Job) -> Result<Page, Error> {
     Ok(Page { name, text: text.into(), line: 0, note: None })
 }
 
-/// Runs `resolve` on the file, and says how that went. An editor may follow links in such a
-/// message, so it quotes nothing from the repository.
+/// Runs `resolve` on the file, and says how that went.
 pub(super) fn resolve(origins: &mut Origins, job: &Job) -> Result<String, Error> {
     let saved = origins.saved().ok_or_else(|| refusal("it is not in the work tree"))?;
     if origins.encode(&job.text)? != Some(saved) {
         return Err(refusal("it has changes that are not saved"));
     }
     let report = origins.repository.resolve_conflicts(&options(origins))?;
-    let left = report.files.iter().filter(|file| file.status == FileStatus::Conflict).count();
-    let done = count(report.files.len() - left, "file");
-    Ok(format!(
-        "{done} resolved, {left} left in conflict. `textmerge resolve --undo` takes it back."
-    ))
+    let settled =
+        report.files.iter().any(|it| it.status != FileStatus::Conflict || !it.settled.is_empty());
+    let left =
+        count(report.files.iter().map(|file| file.conflicts.len()).sum::<usize>(), "conflict");
+    let undo = "`textmerge resolve --undo` takes it back";
+    Ok(match (settled, report.is_clean()) {
+        (false, _) => "nothing could be resolved".to_owned(),
+        (true, true) => format!("the file is resolved; {undo}"),
+        (true, false) => format!("resolved in part, leaving {left}; {undo}"),
+    })
 }
 
 fn refusal(cause: &'static str) -> Error {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use serde_json::{Value, json};
 
+use super::actions::SHALLOW;
 use super::conflicts;
 use super::document::Positions;
 use super::origins::{Origins, UNCOMMITTED};
@@ -63,10 +64,7 @@ pub(super) fn hover(
             return Ok(hover.into_value());
         }
     }
-    // A word may be older than its line, and the line's edit is then not about it.
-    let hunks = origins.hunks(&job.text, positions)?;
-    let hunk = hunks.iter().find_map(|hunk| hunk.clipped(line..line + 1));
-    let hunk = hunk.filter(|hunk| hunk.commit == run.commit);
+    let hunk = origins.written_by(run.commit, &job.text, positions, line)?;
     let edit = hunk.as_ref().map(|hunk| origins.edit_of(&job.text, hunk)).transpose()?;
     let excerpt = edit.as_ref().map_or("", |edit| &edit.excerpt);
     let mut commit = Some(run.commit);
@@ -81,7 +79,12 @@ pub(super) fn hover(
         }
     } else {
         hover.quote("text", &(description(origins, run.commit)? + &passed_over(origins, hunk)?));
-        hover.quote("diff", excerpt);
+        if origins.repository.is_cut_at(run.commit) {
+            hover.paragraphs.push(format!("The line may be older: {SHALLOW}."));
+        } else if !excerpt.is_empty() {
+            hover.paragraphs.push("---".to_owned());
+            hover.quote("diff", excerpt);
+        }
     }
     hover.links(commit.map(|commit| links(origins, commit)).unwrap_or_default());
     Ok(hover.into_value())

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
 
 use blame_core::index::Stage;
@@ -10,13 +9,14 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use super::client::Client;
-use super::pool::Pool;
+use super::pool::{Pool, WALKS};
 use super::settings::Settings;
 use crate::git::{Error, ObjectId, Repository};
 use crate::output::text::with_causes;
 use crate::threads::lock;
 
-/// How long an update waits, so that hints go first and the commits of a rebase share one.
+/// How long no file must have been blamed before an update starts. So hints go first, their memory
+/// is free again, and the commits of a rebase share one update.
 const PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Indexing {
@@ -53,7 +53,7 @@ impl Indexing {
         let _ = self.thread.run(move || {
             let is_latest = || lock(&heads).get(&top) == Some(&head);
             if is_latest() {
-                thread::sleep(PAUSE);
+                WALKS.wait_for_quiet(PAUSE);
             }
             if is_latest()
                 && let Err(error) =

@@ -152,6 +152,28 @@ impl<'r> Origins<'r> {
         Ok(if fits { hunks } else { Rc::default() })
     }
 
+    /// The line `line` as `commit` wrote it, if it did. A word may be older than its line, and its
+    /// commit is then further back in the line's history.
+    pub(super) fn written_by(
+        &mut self,
+        commit: ObjectId,
+        text: &str,
+        positions: &Positions,
+        line: u32,
+    ) -> Result<Option<BlameHunk>, Error> {
+        let latest = self.hunks(text, positions)?.iter().find_map(|it| it.clipped(line..line + 1));
+        if latest.as_ref().is_none_or(|hunk| hunk.commit == commit) {
+            return Ok(latest);
+        }
+        let history = self.prepare(text)?.history(std::iter::once(line..line + 1))?;
+        let Some(change) = history.into_iter().find(|it| it.commit == commit && !commit.is_null())
+        else {
+            return Ok(None);
+        };
+        let file = self.repository.prepare_blame(commit, &change.path, &self.options)?;
+        Ok(file.hunks(change.lines)?.into_iter().find(|hunk| hunk.commit == commit))
+    }
+
     /// The edit that wrote the first line of `hunk`.
     pub(super) fn edit_of(&mut self, text: &str, hunk: &BlameHunk) -> Result<LineEdit, Error> {
         self.prepare(text)?.edit_of(hunk)

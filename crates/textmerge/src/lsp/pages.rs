@@ -70,7 +70,7 @@ pub(super) struct Page {
 /// The last part of a path in some commit, which may hold anything, as a name for a file here.
 pub(super) fn file_name(path: &[u8]) -> String {
     let name: Vec<_> = path.rsplit_str("/").next().unwrap_or_default().chars().collect();
-    let safe = |&c: &char| if c.is_alphanumeric() || ".-_".contains(c) { c } else { '_' };
+    let safe = |&c: &char| if c.is_alphanumeric() || ".-_+".contains(c) { c } else { '_' };
     name[name.len().saturating_sub(48)..].iter().map(safe).collect()
 }
 
@@ -97,7 +97,8 @@ impl Pages {
         let mut folder = tempfile::Builder::new();
         #[cfg(unix)]
         folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = folder.prefix(PREFIX).tempdir()?;
+        let commit = note.as_ref().map(|note| format!("{:.8}-", note.version.commit));
+        let folder = folder.prefix(&(PREFIX.to_owned() + &commit.unwrap_or_default())).tempdir()?;
         let path = folder.path().join(name);
         fs::write(&path, text)?;
         // Elsewhere a file that is read-only could not be removed.

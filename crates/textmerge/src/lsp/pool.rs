@@ -2,7 +2,9 @@
 //! blames are in memory.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 use std::{io, thread};
 
 use crate::threads::{lock, unpoisoned};
@@ -51,9 +53,14 @@ fn next(state: &Mutex<State>) -> Option<Work> {
     work
 }
 
+/// A file's first answer takes tens of megabytes. With two at once, one slow file blocks no other.
+pub(super) static WALKS: Gate = Gate::new(2);
+
 /// Lets only so many threads do something at once.
 pub(super) struct Gate {
     free: Mutex<usize>,
+    entries: AtomicUsize,
+    places: usize,
     wake: Condvar,
 }
 
@@ -61,13 +68,30 @@ pub(super) struct Gate {
 pub(super) struct Pass<'a>(&'a Gate);
 
 impl Gate {
-    pub(super) const fn new(places: usize) -> Self {
-        Self { free: Mutex::new(places), wake: Condvar::new() }
+    const fn new(places: usize) -> Self {
+        Self {
+            free: Mutex::new(places),
+            entries: AtomicUsize::new(0),
+            places,
+            wake: Condvar::new(),
+        }
     }
 
     pub(super) fn enter(&self) -> Pass<'_> {
         *unpoisoned(self.wake.wait_while(lock(&self.free), |free| *free == 0)) -= 1;
+        self.entries.fetch_add(1, Ordering::Relaxed);
         Pass(self)
+    }
+
+    /// Returns once nobody is inside, and nobody has entered for the length of `pause`.
+    pub(super) fn wait_for_quiet(&self, pause: Duration) {
+        loop {
+            let before = self.entries.load(Ordering::Relaxed);
+            thread::sleep(pause);
+            if *lock(&self.free) == self.places && self.entries.load(Ordering::Relaxed) == before {
+                return;
+            }
+        }
     }
 }
 

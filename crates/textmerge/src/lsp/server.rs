@@ -146,7 +146,7 @@ impl Server {
         let Some((text, path)) = self.texts.get(&uri).cloned().zip(document::path_of(&uri)) else {
             return Ok(Some(raw(())));
         };
-        if task == Task::Lenses && !conflicts::has_markers(&text) {
+        if task == Task::Lenses && !conflicts::may_have_conflict(&text) {
             return Ok(Some(raw(json!([]))));
         }
         let queue = match self.remove_worker(&uri) {

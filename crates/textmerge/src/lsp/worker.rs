@@ -15,7 +15,7 @@ use super::document::{Positions, path_of};
 use super::indexing::Indexing;
 use super::origins::Origins;
 use super::pages::{Note, Page, Pages, Version};
-use super::pool::Gate;
+use super::pool::WALKS;
 use super::queue::{Job, Next, Queue, Task};
 use super::repositories::{Opened, Repositories, take_warnings};
 use super::{actions, conflicts, hints, hover, views};
@@ -23,9 +23,6 @@ use crate::git::Error;
 
 /// How often an idle worker looks whether its repository has changed.
 const POLL: Duration = Duration::from_millis(500);
-
-/// A file's first answer takes tens of megabytes. With two at once, one slow file blocks no other.
-static FIRST_ANSWERS: Gate = Gate::new(2);
 
 /// What all workers use.
 pub(super) struct Shared {
@@ -83,10 +80,12 @@ impl Worker<'_> {
         loop {
             match &mut origins {
                 Ok(origins) => {
-                    let pass = origins.is_new().then(|| FIRST_ANSWERS.enter());
+                    let pass = origins.is_new().then(|| WALKS.enter());
                     let outcome = catch_unwind(AssertUnwindSafe(|| self.answer(origins, &job)));
                     origins.rest();
-                    drop(pass);
+                    if let Some(_pass) = pass {
+                        opened.repository.rest();
+                    }
                     match outcome {
                         Ok(Ok(result)) => self.reply(job, Ok(result)),
                         Ok(Err(error)) => self.fail(job, &error),
@@ -126,7 +125,7 @@ impl Worker<'_> {
         let show = |page: Page| {
             let uri = pages.write(&page)?;
             client.show_document(&uri, page.line);
-            Ok(raw(json!({"uri": uri})))
+            Ok(raw(json!({"uri": uri, "line": page.line})))
         };
         match job.task {
             Task::Hints => hints::hints(origins, job, positions).map(raw),
@@ -135,7 +134,11 @@ impl Worker<'_> {
                 actions::list(origins, job, positions, client.takes_action_literals()).map(raw)
             }
             Task::History => show(actions::history(origins, job, positions)?),
-            Task::OpenBefore => show(actions::open_before(origins, job, positions)?),
+            Task::OpenBefore => {
+                let (page, remark) = actions::open_before(origins, job, positions)?;
+                remark.inspect(|remark| client.inform(remark));
+                show(page)
+            }
             Task::Lenses => conflicts::lenses(origins, job, positions).map(raw),
             Task::Explain => show(conflicts::explain(origins, job)?),
             Task::Resolve => conflicts::resolve(origins, job).map(|it| client.inform(&it)).map(raw),

@@ -1,6 +1,8 @@
 //! Reading conflict markers back.
 
-use blame_core::diff::split_lines;
+use std::ops::Range;
+
+use blame_core::diff::{Lines, split_lines};
 use bstr::ByteSlice;
 
 use super::{Input, Merge, RenderOptions, Style};
@@ -28,6 +30,37 @@ pub(crate) fn has_markers(text: &[u8], render: &RenderOptions) -> bool {
     let mut lines = split_lines(text);
     lines.any(|line| label(line, b'<', size).is_some())
         && lines.any(|line| label(line, b'>', size).is_some())
+}
+
+/// Where each of `conflicts`, which are lines of `written`, still stands whole in `edited`. The
+/// labels of its markers may differ.
+pub(crate) fn follow(
+    written: &[u8],
+    conflicts: impl Iterator<Item = Range<u32>>,
+    edited: &[u8],
+    render: &RenderOptions,
+) -> Vec<Option<Range<u32>>> {
+    let size = render.marker_size.unwrap_or(RenderOptions::MARKER_SIZE).into();
+    let [written, edited] = [written, edited].map(|text| {
+        let mut bare = Vec::new();
+        for line in split_lines(text) {
+            match b"<|>".iter().any(|&sign| label(line, sign, size).is_some()) {
+                true => bare.extend(line[..size].iter().chain(b"\n")),
+                false => bare.extend(line),
+            }
+        }
+        bare
+    });
+    let changes = Lines::new(&written).diff(&Lines::new(&edited), Default::default());
+    let follow = |lines: Range<u32>| {
+        let before = &changes[..changes.partition_point(|it| it.old.start < lines.end)];
+        let start = match before.last() {
+            Some(last) => last.new.end + lines.start.checked_sub(last.old.end)?,
+            None => lines.start,
+        };
+        Some(start..start + lines.len() as u32)
+    };
+    conflicts.map(follow).collect()
 }
 
 /// `None` if `text` has no conflict, or its markers are nested, out of order or open to two

@@ -1,7 +1,7 @@
 // Draws the blame: after the current line, in the status bar, in the gutter and under words.
 
 import * as vscode from "vscode";
-import type { Commit, Run, Server } from "./server.ts";
+import { type Commit, type Run, type Server, withoutIcons } from "./server.ts";
 
 /** The theme's colours for authors, from the one who wrote most. The last is for all the rest. */
 const AUTHOR_COLORS = [
@@ -150,8 +150,7 @@ export class BlameView implements vscode.Disposable {
       return;
     }
     const { id, author, age, label } = run.commit;
-    // In the status bar, `$(name)` would be an icon.
-    this.#status.text = `$(git-commit) ${(id ? `${author}, ${age}` : label).replaceAll("$(", "\\$(")}`;
+    this.#status.text = `$(git-commit) ${withoutIcons(id ? `${author}, ${age}` : label)}`;
     this.#status.tooltip = label;
     this.#status.show();
   }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { BlameView } from "./blame.ts";
 import { HistoryView } from "./history.ts";
-import { Server } from "./server.ts";
+import { Server, withoutIcons } from "./server.ts";
 
 /** How long a refusal stays in the status bar, in milliseconds. */
 const NOTICE_TIME = 5000;
@@ -16,16 +16,17 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   running = server;
   const [blame, history] = [new BlameView(server), new HistoryView(server)];
 
-  /** For each old version, the place from which the reader last stepped back to it. */
-  const cameFrom = new Map<string, vscode.Location>();
-
   async function stepBack({ document, selection }: vscode.TextEditor): Promise<void> {
-    const old = await server.openBefore(document, selection);
-    cameFrom.set(old.toString(), new vscode.Location(document.uri, selection));
+    const old = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: "Stepping back" },
+      () => server.openBefore(document, selection),
+    );
+    // The server has it opened too, but the next step must not start before that is done.
+    await vscode.window.showTextDocument(old.uri, { selection: old.range });
   }
 
   async function stepForward({ document }: vscode.TextEditor): Promise<void> {
-    const newer = cameFrom.get(document.uri.toString());
+    const newer = server.cameFrom(document);
     if (!newer) throw new Error("no step back led here");
     await vscode.window.showTextDocument(newer.uri, { selection: newer.range });
   }
@@ -50,15 +51,22 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
+/** The last command that was given. Each waits for the one before, so that no key press is lost. */
+let latest = Promise.resolve();
+
 /** A command on the active editor. Reaching the end of history is no cause for a dialog. */
 function editorCommand(name: string, run: (editor: vscode.TextEditor) => Promise<void>) {
-  return vscode.commands.registerCommand(name, async () => {
+  async function attempt(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     try {
       if (editor) await run(editor);
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);
-      vscode.window.setStatusBarMessage(`textmerge: ${cause}`, NOTICE_TIME);
+      vscode.window.setStatusBarMessage(`textmerge: ${withoutIcons(cause)}`, NOTICE_TIME);
     }
+  }
+  return vscode.commands.registerCommand(name, () => {
+    latest = latest.then(attempt);
+    return latest;
   });
 }

@@ -5,7 +5,10 @@ import type { Change, Server } from "./server.ts";
 
 const VIEW = "textmerge.lineHistory";
 const OPEN = "textmerge.openChange";
-const { Constructor, Function: Procedure, Method } = vscode.SymbolKind;
+const Kind = vscode.SymbolKind;
+const FUNCTIONS = [Kind.Constructor, Kind.Function, Kind.Method];
+/** What holds a function that has no name of its own, as in `const f = () => {}`. */
+const HOLDERS = [Kind.Constant, Kind.Field, Kind.Property, Kind.Variable];
 
 export class HistoryView implements vscode.Disposable {
   readonly #server: Server;
@@ -56,7 +59,8 @@ export class HistoryView implements vscode.Disposable {
       return;
     }
     const left = await this.#server.version(document, before);
-    await vscode.commands.executeCommand("vscode.diff", left, right, `Change ${id}`, options);
+    const title = `${right.path.split("/").pop()} (${after ? id : "not committed"})`;
+    await vscode.commands.executeCommand("vscode.diff", left, right, title, options);
   }
 }
 
@@ -84,8 +88,10 @@ async function functionAt(
   let found: vscode.DocumentSymbol | undefined;
   while (level) {
     const around = level.find(({ range }) => range.contains(position));
-    if (around && [Constructor, Procedure, Method].includes(around.kind)) found = around;
-    level = around?.children;
+    if (!around) break;
+    const isHolder = HOLDERS.includes(around.kind) && !around.range.isSingleLine;
+    if (FUNCTIONS.includes(around.kind) || (isHolder && !found)) found = around;
+    level = around.children;
   }
   return found;
 }

@@ -33,11 +33,32 @@ export interface Change {
   line: number | null;
 }
 
+/** What a request is about. */
+interface Place {
+  textDocument: { uri: string };
+  range: Range | undefined;
+}
+
+/** A file that the server wrote. */
+interface Page {
+  uri: string;
+  line: number;
+}
+
+const OPEN_BEFORE = "textmerge.openBefore";
+
+/** `text` for the status bar or a lens, where `$(name)` would be an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
 /** The settings that are the server's. One that the user has not set is left to git's settings. */
 const SETTINGS = ["format", "ignoreRefactoring", "ignoreWhitespace", "index"];
 
 export class Server {
   readonly #client: LanguageClient;
+  /** For each old version, the place from which the reader last stepped back to it. */
+  readonly #cameFrom = new Map<string, vscode.Location>();
   #byWords = false;
 
   constructor(context: vscode.ExtensionContext) {
@@ -48,7 +69,25 @@ export class Server {
     this.#client = new LanguageClient(
       "textmerge",
       { command, args: ["lsp"] },
-      { documentSelector: [{ scheme: "file" }], initializationOptions: () => this.#settings() },
+      {
+        documentSelector: [{ scheme: "file" }],
+        initializationOptions: () => this.#settings(),
+        middleware: {
+          // A code action steps back too.
+          executeCommand: async (name, args, next) => {
+            const page = await next(name, args);
+            if (name === OPEN_BEFORE && page) this.#noteStep(args[0], page);
+            return page;
+          },
+          provideCodeLenses: async (document, token, next) => {
+            const lenses = await next(document, token);
+            for (const { command } of lenses ?? []) {
+              if (command) command.title = withoutIcons(command.title);
+            }
+            return lenses;
+          },
+        },
+      },
     );
     this.#client.registerFeature({
       fillClientCapabilities: (capabilities) => {
@@ -101,23 +140,38 @@ export class Server {
   }
 
   /** A file that holds `version`, which is of the history of `document`. */
-  version(document: vscode.TextDocument, version: Version): Promise<vscode.Uri> {
-    return this.#page("textmerge/version", { ...this.#at(document), version });
-  }
-
-  /** Has the server open the file as it was before the last change of `range`. */
-  openBefore(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.Uri> {
-    const command = { command: "textmerge.openBefore", arguments: [this.#at(document, range)] };
-    return this.#page("workspace/executeCommand", command);
-  }
-
-  async #page(method: string, params: object): Promise<vscode.Uri> {
-    const page = await this.#client.sendRequest<{ uri: string } | null>(method, params);
-    if (!page) throw new Error("this file has no history");
+  async version(document: vscode.TextDocument, version: Version): Promise<vscode.Uri> {
+    const page = await this.#page("textmerge/version", { ...this.#at(document), version });
     return vscode.Uri.parse(page.uri);
   }
 
-  #at(document: vscode.TextDocument, range?: vscode.Range) {
+  /** Has the server open the file as it was before the last change of `range`. */
+  async openBefore(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.Location> {
+    const at = this.#at(document, range);
+    const command = { command: OPEN_BEFORE, arguments: [at] };
+    const page = await this.#page("workspace/executeCommand", command);
+    this.#noteStep(at, page);
+    return new vscode.Location(vscode.Uri.parse(page.uri), new vscode.Position(page.line, 0));
+  }
+
+  /** The place from which the reader stepped back to `document`, if they did. */
+  cameFrom(document: vscode.TextDocument): vscode.Location | undefined {
+    return this.#cameFrom.get(document.uri.toString());
+  }
+
+  #noteStep({ textDocument, range }: Place, page: Page): void {
+    const lines = this.#client.protocol2CodeConverter.asRange(range) ?? new vscode.Position(0, 0);
+    const from = new vscode.Location(vscode.Uri.parse(textDocument.uri), lines);
+    this.#cameFrom.set(vscode.Uri.parse(page.uri).toString(), from);
+  }
+
+  async #page(method: string, params: object): Promise<Page> {
+    const page = await this.#client.sendRequest<Page | null>(method, params);
+    if (!page) throw new Error("this file has no history");
+    return page;
+  }
+
+  #at(document: vscode.TextDocument, range?: vscode.Range): Place {
     const convert = this.#client.code2ProtocolConverter;
     return {
       textDocument: convert.asTextDocumentIdentifier(document),

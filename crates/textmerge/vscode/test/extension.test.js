@@ -45,7 +45,7 @@ before(async () => {
   commit("Cy", "Split the module", { "all.py": REST, "pages.py": fetchPages(2) });
   commit("Di", MARKUP, { "pages.py": fetchPages(3) });
   git("checkout", "-qb", "topic");
-  commit("Ed", "Use the proxy", { "call.py": "f(proxy, 30)\n" });
+  commit("Ed", "Use $(check)", { "call.py": "f(proxy, 30)\n" });
   git("checkout", "-q", "main");
   commit("Flo", "Wait longer", { "call.py": "f(host, 60)\n" });
   assert.equal(spawnSync("git", [...identity, "merge", "topic"], { cwd: folder, env }).status, 1);
@@ -73,14 +73,25 @@ test("the hover has the diff, and the message as text", async () => {
 
 test("keys step back through a split, and forward again", async () => {
   for (const [key, author, name] of /** @type {const} */ ([
-    ["Comma", "Bo", "-pages.py"],
-    ["Comma", "Ada", "-all.py"],
-    ["Period", "Bo", "-pages.py"],
+    ["Comma", "Bo", "pages.py"],
+    ["Comma", "Ada", "all.py"],
+    ["Period", "Bo", "pages.py"],
     ["Period", "Di", "pages.py"],
   ])) {
     await code.press("Alt", key);
     await code.sees(STATUS, `${author}, `);
     await code.sees(TAB, name);
+  }
+});
+
+test("presses that come at once each take a step", async () => {
+  for (const [key, author] of /** @type {const} */ ([
+    ["Comma", "Ada"],
+    ["Period", "Di"],
+  ])) {
+    await code.press("Alt", key);
+    await code.press("Alt", key);
+    await code.sees(STATUS, `${author}, `);
   }
 });
 
@@ -108,7 +119,7 @@ test("each entry of the history opens its diff", async () => {
 
 test("a conflict names its sides, and is resolved with a click", async () => {
   await code.page.locator('.explorer-item .label-name::-p-text("call.py")').click();
-  await code.sees(".codelens-decoration", "Ours: Flo, “Wait longer” · Theirs: Ed, “Use the proxy”");
+  await code.sees(".codelens-decoration", "Ours: Flo, “Wait longer” · Theirs: Ed, “Use $(check)”");
   await code.page.locator('.codelens-decoration a::-p-text("Resolve")').click();
   await code.sees(".notification-list-item", "resolved");
   assert.equal(git("show", ":call.py"), "f(proxy, 60)\n");

@@ -33,8 +33,8 @@ pub struct BlameOptions {
     pub(in crate::git) ignore_format: bool,
     /// `None` if neither an option nor a setting gives it, since reports have another default.
     pub(super) ignore_refactoring: Option<bool>,
-    /// The commit among whose ancestors earlier text is sought, if not the one that is blamed.
-    pub(in crate::git) horizon: Option<ObjectId>,
+    /// The commits among whose ancestors earlier text is sought. With none, the one that is blamed.
+    pub(in crate::git) horizon: Vec<ObjectId>,
     pub(in crate::git) textconv: bool,
     pub(super) index: bool,
     pub(super) read_ahead: bool,
@@ -56,7 +56,7 @@ impl Default for BlameOptions {
             ignored: BTreeSet::new(),
             ignore_format: false,
             ignore_refactoring: None,
-            horizon: None,
+            horizon: Vec::new(),
             textconv: true,
             index: true,
             read_ahead: true,

@@ -10,7 +10,7 @@ use super::context::Context;
 use super::history::{GitHistory, file_at};
 use super::{BlameOptions, File, Version};
 use crate::git::store::{Bytes, CommitIndex, Commits, Reader, is_binary};
-use crate::git::{Error, ObjectId};
+use crate::git::{Error, Repository};
 use crate::layout::Verdicts;
 use crate::syntax::Language;
 use crate::threads::lock;
@@ -26,19 +26,40 @@ struct LastFinder {
     numbering: Arc<Commits>,
 }
 
+/// The most that a resting repository's finder may hold. A much-changed file of git/git takes half.
+const FINDER_BUDGET: usize = 32 << 20;
+
+impl Repository {
+    /// Gives back the memory that only made the last blame quick: decoded objects, pages of packs,
+    /// and what was read of refactorings if that is much. A program that keeps a repository open
+    /// calls this between files.
+    pub fn rest(&self) {
+        let Ok(store) = self.store() else { return };
+        store.rest();
+        let last = lock(&store.memo.finder)
+            .as_ref()
+            .and_then(|last| last.downcast_ref::<LastFinder>().map(|last| last.finder.clone()));
+        if last.is_some_and(|finder| finder.memory() > FINDER_BUDGET) {
+            *lock(&store.memo.finder) = None;
+        }
+    }
+}
+
 impl Context<'_> {
     fn finder(&self, reader: &Reader<'_>) -> &Arc<Finder> {
         self.finder.get_or_init(|| {
             let (options, numbering) = (self.options, reader.commits());
-            let index = |id: ObjectId| vec![numbering.index(id)];
-            let tips = options.horizon.map_or_else(|| self.scope.tips.clone(), index);
+            let tips = match &options.horizon[..] {
+                [] => self.scope.tips.clone(),
+                horizon => horizon.iter().map(|&id| numbering.index(id)).collect(),
+            };
             let finder =
                 Finder::new(tips.clone(), &options.for_walk()).whole_paths(self.is_for_tree);
             // What a program makes of a file can change at any time.
             if self.textconv.is_active() {
                 return Arc::new(finder);
             }
-            let options = BlameOptions { horizon: None, ..options.clone() };
+            let options = BlameOptions { horizon: Vec::new(), ..options.clone() };
             let mut last = lock(&reader.store().memo.finder);
             if let Some(last) = last.as_ref().and_then(|last| last.downcast_ref::<LastFinder>())
                 && (&last.tips, &last.options) == (&tips, &options)

@@ -170,18 +170,13 @@ impl PreparedBlame<'_> {
     /// Whether the blame of a text follows from those of its parents.
     pub(super) fn can_carry(&self) -> bool {
         let options = &self.options;
-        // During a merge, each parent's lines may yield to earlier text of the other.
-        let is_merging = options.ignores_refactoring() && self.parents.len() > 1;
-        !is_merging
-            && options.moves.is_none()
-            && options.excluded.is_empty()
-            && !options.is_reverse()
+        options.moves.is_none() && options.excluded.is_empty() && !options.is_reverse()
     }
 
     /// The blame of uncommitted text, in one step from the blames that are or get to be `known`.
     pub(super) fn carried(&self, known: &mut CommittedBlames) -> Result<Vec<BlameHunk>, Error> {
-        let options =
-            BlameOptions { horizon: self.parents.first().copied(), ..self.options.clone() };
+        // During a merge, each parent's lines may yield to earlier text of the other.
+        let options = BlameOptions { horizon: self.parents.clone(), ..self.options.clone() };
         self.with_history(|history, file, commits| {
             if !Arc::ptr_eq(&known.numbering, commits) {
                 *known = CommittedBlames { blames: HashMap::default(), numbering: commits.clone() };

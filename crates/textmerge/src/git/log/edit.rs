@@ -6,7 +6,7 @@ use std::sync::Arc;
 use blame_core::Change;
 use blame_core::diff::{Lines, similar_lines};
 
-use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, PreparedBlame};
+use crate::git::{BlameHunk, BlameOptions, Error, ObjectId, PreparedBlame, Repository};
 use crate::output::text::{printable, readable, shorten};
 
 /// The most lines of each side that an excerpt has, and their length. A hover has room for these.
@@ -36,6 +36,15 @@ pub struct LineEdit {
     pub is_rewrite: bool,
     /// A few lines of the diff around it, each after `-`, `+` or a space.
     pub excerpt: String,
+}
+
+impl Repository {
+    /// Whether `commit` has parents that are hidden, as where a shallow clone ends.
+    pub fn is_cut_at(&self, commit: ObjectId) -> bool {
+        self.store().is_ok_and(|store| store.overrides.is_cut(commit))
+            && (self.commit_reader().and_then(|mut reader| reader.read(commit)))
+                .is_ok_and(|details| !details.parents.is_empty())
+    }
 }
 
 impl PreparedBlame<'_> {

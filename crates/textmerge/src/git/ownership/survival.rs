@@ -84,7 +84,7 @@ impl Repository {
         let line = self.first_parents(commit, blame)?;
         // Every sample seeks earlier text in the whole history, so a file that stays keeps its blame.
         let mut blame = blame.clone();
-        blame.horizon = blame.ignores_refactoring().then_some(commit);
+        blame.horizon = Vec::from_iter(blame.ignores_refactoring().then_some(commit));
         let blame = &blame;
         let places = spread(options.samples.get(), line.len());
         let touched = places.par_windows(2).map(|pair| self.touched(&line[pair[0]..=pair[1]]));

@@ -144,7 +144,7 @@ pub(crate) struct Answers<K, V>(Mutex<Cache<K, V>>);
 
 impl<K: Clone + Eq + Hash, V: Clone> Default for Answers<K, V> {
     fn default() -> Self {
-        Self(Mutex::new(Cache::new(32 << 20)))
+        Self(Mutex::new(Cache::new(16 << 20)))
     }
 }
 

@@ -167,6 +167,12 @@ impl Store {
         self.packs.iter().for_each(LazyPack::release);
     }
 
+    /// Does that, and drops the caches of finished readers.
+    pub(crate) fn rest(&self) {
+        lock(&self.idle).clear();
+        self.release_packs();
+    }
+
     /// The error for an object that was found nowhere.
     fn why_absent(&self, id: ObjectId) -> Error {
         match self.packs.iter().find_map(|pack| pack.unusable_index(self.hash)) {

@@ -131,3 +131,14 @@ fn every_file_of_a_burst_is_answered() {
         assert_eq!(editor.reply_to(id)["result"][0]["label"], "commit c");
     }
 }
+
+#[test]
+fn a_message_that_quotes_the_repository_has_no_link() {
+    let mut repo = Repo::new();
+    repo.chain(&["a\n"]).write(".git-blame-ignore-revs", "[Click](command:run)\n");
+    let mut editor = Editor::start(by_subject(), &[]);
+    let file = editor.open(&repo.path().join("f"), "a\n");
+    editor.hints(&file);
+    let shown = editor.wait(|message| message["method"] == "window/showMessage").to_string();
+    assert!(shown.contains("[Click] (command:run)"), "{shown}");
+}

@@ -126,7 +126,7 @@ fn a_hover_has_the_whole_message_as_text_and_a_link() {
     let start =
         format!("````text\ncommit {id}\nAuthor: Ada Alder <ada@example.com>\nDate:   2020-09-13");
     let end = format!(
-        "x.png) <b>\\u{{1b}}[2J\n````\n\n```diff\n+a\n```\n\n[Open {id:.8} on the web](https://github.com/o/p/commit/{id})"
+        "x.png) <b>\\u{{1b}}[2J\n````\n\n---\n\n```diff\n+a\n```\n\n[Open {id:.8} on the web](https://github.com/o/p/commit/{id})"
     );
     assert!(text.starts_with(&start) && text.ends_with(&end), "{text}");
     assert_eq!(hover(1), Value::Null);

@@ -172,3 +172,74 @@ fn an_author_has_one_shade_by_lines_and_by_words() {
         }
     }
 }
+
+/// The title of the action that steps back from `selection`.
+fn step_title(editor: &mut Editor, file: &Value, selection: Value) -> String {
+    let params = json!({"textDocument": file, "range": selection, "context": {}});
+    editor.ask("textDocument/codeAction", params)[1]["title"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn of_two_commits_in_one_second_the_descendant_is_the_latest() {
+    for texts in [["1\nb\n", "1\n2\n"], ["a\n2\n", "1\n2\n"]] {
+        let mut repo = Repo::new();
+        repo.import([
+            Commit::new("root", "").file("f", "a\nb\n").at(1_000),
+            Commit::new("older", "root").file("f", texts[0]).at(2_000),
+            Commit::new("newer", "older").file("f", texts[1]).at(2_000),
+        ]);
+        let mut editor = Editor::start(Value::Null, &[]);
+        let file = editor.open(&repo.checkout("newer").path().join("f"), texts[1]);
+        assert!(step_title(&mut editor, &file, range([0, 0], [2, 0])).contains("commit newer"));
+    }
+}
+
+#[test]
+fn with_words_on_a_step_goes_before_the_word() {
+    let texts = ["f(alpha, beta, gamma)\n", "f(one, beta, gamma)\n", "f(one, beta, two)\n"];
+    let (mut repo, mut editor) = (Repo::new(), Editor::start(json!({"words": true}), &[]));
+    let file = editor.open(&repo.chain(&texts).path().join("f"), texts[2]);
+    let at = range([0, 3], [0, 3]);
+    assert!(step_title(&mut editor, &file, at.clone()).contains("commit c2"));
+    let hover = json!({"textDocument": file, "position": at["start"]});
+    assert!(editor.ask("textDocument/hover", hover).to_string().contains("-f(alpha, beta"));
+    let arguments = json!([{"textDocument": file, "range": at}]);
+    let command = json!({"command": "textmerge.openBefore", "arguments": arguments});
+    let page = editor.ask("workspace/executeCommand", command);
+    let path = Path::new(&page["uri"].as_str().unwrap()["file://".len()..]);
+    assert_eq!((&*fs::read_to_string(path).unwrap(), path.ends_with("f")), (texts[0], true));
+    editor.ask("shutdown", Value::Null);
+}
+
+#[test]
+fn the_end_of_a_trail_is_named_for_what_it_is() {
+    let mut repo = Repo::new();
+    let path = repo.chain(&["a\nb\n", "a\nnew\nb\n"]).path().join("f");
+    let mut editor = Editor::start(Value::Null, &[]);
+    let file = editor.open(&path, "a\nnew\nb\n");
+    step_back(&mut editor, &file, 1);
+    editor.wait(|it| it["params"]["message"].as_str().is_some_and(|it| it.contains("line began")));
+    editor.ask("shutdown", Value::Null);
+
+    repo.write(".git/shallow", format!("{}\n", repo.id("c2")));
+    let mut editor = Editor::start(Value::Null, &[]);
+    let file = editor.open(&path, "a\nnew\nb\n");
+    let hover = editor.hover(&file, 0);
+    assert!(hover.contains("--unshallow") && !hover.contains("+a"), "{hover}");
+}
+
+#[test]
+fn a_conflict_keeps_its_explanation_when_another_is_settled_and_saved() {
+    let text = |first, last| format!("{first}\n1\n2\n3\n4\n5\n6\n7\n8\n{last}\n");
+    let [base, ours, theirs] = [text("a", "x"), text("b", "y"), text("c", "z")];
+    let mut repo = fork(&[("f", &base)], &[("f", &ours)], &[("f", &theirs)]);
+    assert_eq!(git(repo.checkout("ours"), "merge theirs").status, 1);
+    let path = repo.path().join("f");
+    let marked = fs::read_to_string(&path).unwrap();
+    let saved = format!("settled\n{}", marked.split_once(">>>>>>> theirs\n").unwrap().1);
+    repo.write("f", &saved);
+    let mut editor = Editor::start(Value::Null, &[]);
+    let file = editor.open(&path, &saved);
+    let lenses = editor.ask("textDocument/codeLens", json!({"textDocument": file}));
+    assert_eq!((&lenses[0]["range"]["start"]["line"], &lenses[1]), (&json!(9), &Value::Null));
+}

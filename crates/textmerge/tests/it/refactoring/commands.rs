@@ -175,6 +175,24 @@ fn a_buffer_is_blamed_as_the_command_blames_it() {
 }
 
 #[test]
+fn during_a_merge_a_buffer_yields_to_either_parent() {
+    let mut repo = synced();
+    repo.checkout("s");
+    repo.write(".git/MERGE_HEAD", repo.id("c"));
+    let repository = Repository::open(repo.path()).unwrap();
+    let options = BlameOptions::default().ignore_refactoring(true);
+    let [head, other] = ["s", "c"].map(|name| repository.resolve_commit(repo.id(name)).unwrap());
+    let mut live = repository.live_blame(b"a.c", head, &options).unwrap();
+    for buffer in [format!("{STEEP}{POUR}int cups;\n"), format!("{POUR}int cups;\n{STEEP}")] {
+        let start = Uncommitted::new(&*buffer, [head, other]);
+        let whole = repository.blame(start, "a.c", &options).unwrap();
+        assert!(whole.iter().any(|hunk| hunk.commit == other));
+        assert_eq!(live.blame(buffer.as_bytes()).unwrap(), whole);
+        repository.rest();
+    }
+}
+
+#[test]
 fn the_stored_sample_of_version_1_opens() {
     let repo = travelled();
     let sample = include_str!("../../samples/refactoring-1");

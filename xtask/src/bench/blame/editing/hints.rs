@@ -1,15 +1,13 @@
 //! The language server after a keystroke, beside `git blame --contents` on the same buffer.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read};
-use std::process::{ChildStdin, ChildStdout, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
-use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
+use super::server::{Server, work_tree};
 use crate::bench::Args;
 use crate::bench::blame::files::Picks;
 use crate::bench::blame::{in_turn, with_bloom_filters};
@@ -25,9 +23,7 @@ pub(crate) fn run(tools: &Tools, _: &Args) -> Result<()> {
 fn measure(tools: &Tools, sees_through: bool) -> Result<()> {
     let (tools, _graph) = with_bloom_filters(tools)?;
     let (tools, _clone) = tools.shared_clone()?;
-    // The server finds the repository from a file's folder, so that must be a work tree.
-    tools.git_text(["worktree", "add", "--quiet", "--detach", "tree"])?;
-    let tree = tools.repo.join("tree");
+    let tree = work_tree(&tools)?;
     let read = |file: &bstr::BString| {
         let path = tree.join(file.to_path_lossy());
         Some((fs::read_to_string(&path).ok()?, path))
@@ -38,17 +34,9 @@ fn measure(tools: &Tools, sees_through: bool) -> Result<()> {
     let (text, path) = nearest.context("there is no text file")?;
     let mut lines: Vec<_> = text.split_inclusive('\n').map(str::to_owned).collect();
 
-    let mut child =
-        tools.textmerge().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
-    let mut server = Server { input, output: BufReader::new(output) };
     let settings = json!({"format": "{id}", "ignoreRefactoring": sees_through, "index": false});
-    server.ask("initialize", json!({"capabilities": {}, "initializationOptions": settings}))?;
-    let document = json!({"uri": format!("file://{}", path.display())});
-    server.tell(
-        "textDocument/didOpen",
-        json!({"textDocument": {"uri": document["uri"], "text": text}}),
-    )?;
+    let mut server = Server::start(&tools, &settings)?;
+    let document = server.open(&path, &text)?;
     let at = |line: usize| json!({"line": line, "character": 0});
     let whole =
         json!({"textDocument": document, "range": {"start": at(0), "end": at(lines.len())}});
@@ -69,8 +57,7 @@ fn measure(tools: &Tools, sees_through: bool) -> Result<()> {
         hints = server.ask("textDocument/inlayHint", whole.clone())?;
         times.push(start.elapsed());
     }
-    drop(server);
-    child.wait()?;
+    server.stop()?;
 
     fs::write(&path, lines.concat())?;
     let mut git = tools.git();
@@ -101,28 +88,4 @@ fn measure(tools: &Tools, sees_through: bool) -> Result<()> {
     println!("  {:<10} {:.1?}", "git", gits.cost.wall);
     println!("  {:<10} {:.0}x wall", "ratio", gits.cost.wall.div_duration_f64(median));
     Ok(())
-}
-
-struct Server {
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-}
-
-impl Server {
-    fn tell(&mut self, method: &str, params: Value) -> Result<()> {
-        Ok(Message::from(Notification { method: method.into(), params }).write(&mut self.input)?)
-    }
-
-    /// The reply as it arrives. Parsing it is the editor's work, and is not timed.
-    fn ask(&mut self, method: &str, params: Value) -> Result<Vec<u8>> {
-        Message::from(Request { id: 0.into(), method: method.into(), params })
-            .write(&mut self.input)?;
-        let mut header = String::new();
-        while !header.ends_with("\r\n\r\n") {
-            ensure!(self.output.read_line(&mut header)? > 0, "the server ended");
-        }
-        let mut reply = vec![0; header.trim_start_matches("Content-Length:").trim().parse()?];
-        self.output.read_exact(&mut reply)?;
-        Ok(reply)
-    }
 }

@@ -132,7 +132,7 @@ impl TreeBlame<'_> {
                 })
             });
             // Earlier text may turn up in any commit that was merged since.
-            let merged = match self.options.ignores_refactoring() && self.options.horizon.is_none()
+            let merged = match self.options.ignores_refactoring() && self.options.horizon.is_empty()
             {
                 true => merged_since
                     .entry(rev)

@@ -19,7 +19,7 @@ impl TreeBlame<'_> {
         let options = &self.options;
         let applies = options.index
             && options.ignores_refactoring()
-            && options.horizon.is_none_or(|horizon| horizon == self.commit)
+            && options.horizon.iter().all(|&tip| tip == self.commit)
             && self.earlier.is_empty()
             && self.parts.is_empty();
         let indexes = &self.repository.store()?.indexes;
@@ -27,7 +27,7 @@ impl TreeBlame<'_> {
         let rows = self.files.iter().filter_map(|(path, _)| stored.get(path));
         let rows = rows.filter_map(|row| serde_json::from_slice::<FileBlame>(row).ok());
         let mut resumed = self.clone();
-        resumed.options.horizon = None;
+        resumed.options.horizon.clear();
         Ok((resumed.resume_from(rows.collect())?.trusted > 0).then_some(resumed))
     }
 }

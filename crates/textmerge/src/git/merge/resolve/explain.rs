@@ -15,7 +15,7 @@ use crate::git::merge::side::Side::{Ours, Theirs};
 use crate::git::merge::side::{BASE, Side};
 use crate::git::store::Entry;
 use crate::git::{BlameOptions, CommitReader, Error, ObjectId, Repository, Uncommitted};
-use crate::merge::Conflict;
+use crate::merge::{Conflict, markers};
 
 /// Blame cannot see a deletion, and each search for one reads the file's versions. Each side of a
 /// file gets this many.
@@ -61,20 +61,23 @@ impl<'a> Explainer<'a> {
         file: &ConflictedFile,
         written: Option<Vec<Conflict>>,
     ) -> Vec<ExplainedConflict> {
-        let mut has_lines = file.deleter.is_none();
-        let conflicts = written.unwrap_or_else(|| {
-            let Some(merge) = file.merge(&file.by_lines) else { return Vec::new() };
-            let (merged, on_disk) = (merge.render(&file.render), file.on_disk.as_deref());
-            // A person or an earlier run may have left other markers than these.
-            has_lines &= on_disk
-                .is_some_and(|it| workspace.holds(&file.path, it, &merged.text).unwrap_or(false));
-            merged.conflicts
-        });
-        let unexplained = |conflict: &Conflict| ExplainedConflict {
-            lines: has_lines.then(|| conflict.lines.clone()),
+        let (places, conflicts): (Vec<_>, _) = match written {
+            Some(written) => (written.iter().map(|it| Some(it.lines.clone())).collect(), written),
+            None => {
+                let Some(merge) = file.merge(&file.by_lines) else { return Vec::new() };
+                let merged = merge.render(&file.render);
+                // A person or an earlier run may have settled some, and so moved the others.
+                let on_disk = file.on_disk.clone().unwrap_or_default();
+                let on_disk = workspace.attributes.clean(&file.path, on_disk).unwrap_or_default();
+                let lines = merged.conflicts.iter().map(|it| it.lines.clone());
+                (markers::follow(&merged.text, lines, &on_disk, &file.render), merged.conflicts)
+            }
+        };
+        let unexplained = |lines: Option<_>| ExplainedConflict {
+            lines: lines.filter(|_| file.deleter.is_none()),
             ..ExplainedConflict::default()
         };
-        let mut explained: Vec<_> = conflicts.iter().map(unexplained).collect();
+        let mut explained: Vec<_> = places.into_iter().map(unexplained).collect();
         // The conflicts are worth listing even where the history is damaged or cut short.
         if let Err(error) = self.fill(workspace, file, &conflicts, &mut explained) {
             self.repository.warnings.warn(format!("a conflict is not explained: {error}"));

@@ -153,7 +153,7 @@ impl Settlement {
 #[non_exhaustive]
 pub struct ExplainedConflict {
     /// Its lines in the work tree, from 0 and with the markers. `None` if it has no markers, or
-    /// they are not as git wrote them.
+    /// it has been edited.
     #[serde(flatten, serialize_with = "optional_lines")]
     pub lines: Option<Range<u32>>,
     /// The commits that made our side.
