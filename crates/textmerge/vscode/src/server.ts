@@ -36,7 +36,7 @@ export interface Change {
 /** What a request is about. */
 interface Place {
   textDocument: { uri: string };
-  range: Range | undefined;
+  range: Range | null | undefined;
 }
 
 /** A file that the server wrote. */
