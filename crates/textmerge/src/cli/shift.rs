@@ -36,7 +36,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     format: Option<Format>,
 
-    /// Add deleted spans that the format cannot mark to FILE, or for a corpus to a folder [default: beside SPANS, with .deleted]
+    /// Add deleted spans that the format cannot mark to FILE, or for a corpus to a folder [default: beside SPANS or OLD, with .deleted]
     #[arg(long, value_name = "FILE")]
     deleted: Option<PathBuf>,
 
@@ -97,8 +97,16 @@ pub(crate) fn run(args: &Args) -> Outcome {
     let shifted = &formats::shift_files(old, new, spans, &args.options()?)?;
     let side = args.deleted.clone().unwrap_or_else(|| shifted.side_file(output));
     let files = [Moved { path: spans.clone(), side, shifted }];
-    args.common
-        .finish(&files, &summary(|status| shifted.count(status)), || args.common.write(&files[0]))
+    args.common.finish(&files, &summary(|status| shifted.count(status)), || {
+        // Standard output is a file too, if the shell made it one.
+        let redirected = || std::fs::canonicalize("/dev/stdout").ok().filter(|it| it.is_file());
+        if args.deleted.is_none()
+            && let Some(output) = output.map(PathBuf::from).or_else(redirected)
+        {
+            shifted.check_side_file(&output)?;
+        }
+        args.common.write(&files[0])
+    })
 }
 
 fn run_corpus(args: &Args, old: Option<&Path>, new: &Path, spans: &Path) -> Outcome {
@@ -121,7 +129,7 @@ fn run_corpus(args: &Args, old: Option<&Path>, new: &Path, spans: &Path) -> Outc
     }
     corpus.notes().iter().for_each(say);
     let files = corpus.files().map(|(name, shifted)| {
-        let side = Corpus::side_file(name, shifted, args.deleted.as_deref());
+        let side = Corpus::side_file(name, shifted, output, args.deleted.as_deref());
         Moved { path: spans.join(name), side, shifted }
     });
     let summary = summary(|status| corpus.files().map(|(_, file)| file.count(status)).sum());

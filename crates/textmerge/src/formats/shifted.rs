@@ -27,8 +27,10 @@ pub struct Shifted {
     pub(crate) stale: BTreeSet<String>,
     /// Likewise those that still hold text which the document has lost.
     pub(crate) leaks: BTreeSet<String>,
-    /// What edited and deleted spans said, until every row has been searched for it.
-    pub(crate) old_texts: BTreeSet<String>,
+    /// And those in which a copy of a span's text was rewritten, until they become a note.
+    pub(crate) copies: BTreeSet<String>,
+    /// The old text's file or folder, if it was read by its path.
+    pub(crate) old_text: Option<PathBuf>,
     /// The annotation file, if it was read by its path.
     pub(crate) source: Option<PathBuf>,
     /// The files that its spans lie in, which saving must not replace.
@@ -84,7 +86,8 @@ impl Shifted {
             paths: BTreeSet::new(),
             stale: BTreeSet::new(),
             leaks: BTreeSet::new(),
-            old_texts: BTreeSet::new(),
+            copies: BTreeSet::new(),
+            old_text: None,
             source: None,
             texts: Vec::new(),
             counts: [0; _],
@@ -147,17 +150,51 @@ impl Shifted {
         self.count(Status::Ambiguous) + self.count(Status::Deleted) == 0 && self.warnings.is_empty()
     }
 
-    /// Where [`removed`](Self::removed) goes by default. It holds old text, so it stays in the folder
-    /// of the annotation file, or with none in the current folder. It has that file's name with
-    /// `.deleted` added, or the name of `output` if that is in the same folder.
+    /// Where [`removed`](Self::removed) goes by default. It holds old text, so it goes where old text
+    /// stays anyway: beside the annotation file, unless `output` replaces that, or else beside the old
+    /// text. With neither it goes to the current folder, which
+    /// [`check_side_file`](Self::check_side_file) may object to.
+    ///
+    /// It has the annotation file's name with `.deleted` added, or the name of `output` if that is in
+    /// the same folder.
     pub fn side_file(&self, output: Option<&Path>) -> PathBuf {
         let source = self.source.as_deref().filter(|path| path.is_file());
-        let source = source.unwrap_or(Path::new("spans"));
-        let folder = |path: &Path| fs::canonicalize(std::path::absolute(path).ok()?.parent()?).ok();
+        let name = source.and_then(Path::file_name).unwrap_or("spans".as_ref());
+        let beside =
+            self.old_file(output).map_or_else(|| name.into(), |it| it.with_file_name(name));
         let output = output.filter(|path| path.is_file() || !path.exists());
-        let output =
-            output.filter(|path| folder(path).is_some_and(|it| Some(it) == folder(source)));
-        output.unwrap_or(source).with_added_extension("deleted")
+        let output = output.filter(|path| is_same_folder(path, &beside));
+        output.unwrap_or(&beside).with_added_extension("deleted")
+    }
+
+    /// Checks that the [side file](Self::side_file), if there is any, would not bring old text into the
+    /// folder of `output`.
+    ///
+    /// # Errors
+    ///
+    /// If that is the current folder, and no file with the old text is known to stay anywhere.
+    pub fn check_side_file(&self, output: &Path) -> Result<(), Error> {
+        let is_exposed = !self.removed.is_empty()
+            && self.old_file(Some(output)).is_none()
+            && is_same_folder(&self.side_file(Some(output)), output);
+        if !is_exposed {
+            return Ok(());
+        }
+        let message = "the old text of deleted spans would be kept in this file's folder; name a file for them with --deleted FILE";
+        Err(Error::new(ErrorKind::Io, message).in_file(output))
+    }
+
+    /// A file that still has the old text once `output` is written.
+    fn old_file(&self, output: Option<&Path>) -> Option<PathBuf> {
+        let stays =
+            |path: &PathBuf| path.is_file() && output.is_none_or(|it| !is_same_file(it, path));
+        let in_folder = || Some(self.old_text.as_ref().filter(|it| it.is_dir())?.join("*"));
+        self.source
+            .iter()
+            .chain(&self.old_text)
+            .find(|path| stays(path))
+            .cloned()
+            .or_else(in_folder)
     }
 
     /// Writes [`contents`](Self::contents) to `output`, if there is one, and adds
@@ -238,10 +275,15 @@ impl Shifted {
         self.stale.extend(part.stale);
         self.changes.append(&mut part.changes);
         self.leaks.extend(part.leaks);
-        self.old_texts.extend(part.old_texts);
+        self.copies.extend(part.copies);
         part.notes.into_iter().for_each(|note| self.note(note));
         part.warnings.into_iter().for_each(|warning| self.warn(warning));
     }
+}
+
+fn is_same_folder(one: &Path, other: &Path) -> bool {
+    let folder = |path: &Path| fs::canonicalize(std::path::absolute(path).ok()?.parent()?).ok();
+    folder(one).is_some_and(|it| Some(it) == folder(other))
 }
 
 /// Checks that writing to `output` would replace none of `inputs`.

@@ -260,6 +260,20 @@ fn scan(json: &str) -> impl Iterator<Item = (u8, bool)> {
     })
 }
 
+/// The keys, strings and numbers of well-formed JSON, in order. This is much quicker than parsing it.
+pub(crate) fn literals(mut json: &str) -> impl Iterator<Item = Node<'_>> {
+    std::iter::from_fn(move || {
+        json = &json[json.bytes().position(|byte| byte == b'"' || byte.is_ascii_digit())?..];
+        let len = match json.starts_with('"') {
+            true => scan(json).position(|(_, is_outside)| is_outside)? + 1,
+            false => json.find([',', ']', '}', ' ', '\t', '\r', '\n']).unwrap_or(json.len()),
+        };
+        let literal;
+        (literal, json) = json.split_at(len);
+        Some(Node(literal))
+    })
+}
+
 fn is_too_deep(json: &str) -> bool {
     let mut depth = 0;
     json.len() > 2 * MAX_DEPTH

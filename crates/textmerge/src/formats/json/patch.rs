@@ -54,6 +54,11 @@ impl<'a> Patch<'a> {
         }
     }
 
+    /// Whether one of the last few changes, such as those of one span, replaced `node`.
+    pub(crate) fn has_just_replaced(&self, node: Node) -> bool {
+        self.edits.iter().rev().take(4).any(|(range, _)| *range == node.range_in(self.json))
+    }
+
     /// Sets the field `name` if `object` has it.
     pub(crate) fn update(&mut self, object: &Object, name: &str, value: impl Display) {
         if let Some(node) = object.get(name) {

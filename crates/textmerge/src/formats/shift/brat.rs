@@ -6,8 +6,9 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use spanshift_core::{ByteOffset, Span};
 
-use super::Mover;
-use super::copies::{self, OldTexts, Replacement};
+use super::copies::Replacement;
+use super::lost::{Field, LostText};
+use super::{Mover, leaks};
 use crate::anchor::Status;
 use crate::formats::format::is_brat;
 use crate::formats::json::brief;
@@ -37,6 +38,16 @@ impl<'a> Line<'a> {
                 Err(Error::syntax(message).on_line(number))
             }
         }
+    }
+
+    /// An attribute's value, or the entry that a normalization names.
+    fn values(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.fields
+            .trim()
+            .splitn(3, ' ')
+            .nth(2)
+            .filter(|_| self.id.starts_with(['A', 'M', 'N']))
+            .into_iter()
     }
 
     /// The ids of the annotations that this one is about.
@@ -75,23 +86,30 @@ pub(super) fn shift<'a>(file: &SpanFile<'a>, mover: &Mover<'a>) -> Result<Shifte
     let deleted = lines.iter().zip(&rewritten).filter(|(_, new)| new.is_none());
     let gone = with_dependents(&lines, deleted.map(|(line, _)| line.id).collect());
 
-    let mut old_texts = OldTexts::default();
-    replacements.values().for_each(|it| old_texts.add(it.old));
+    let mut lost = LostText::new(mover.new.text());
+    replacements.values().for_each(|&span| lost.add(span));
     for (line, mut new) in lines.iter().zip(rewritten) {
         let depends = line.references().any(|id| gone.contains(id));
         if new.is_none() || depends {
             shifted.removed.extend([line.raw, "\n"]);
             shifted.dependents += usize::from(depends);
         }
-        // Notes and normalizations have free text, which may repeat their span.
         let kind = line.fields.split(' ').next().unwrap_or_default();
-        let is_free = !depends && !line.id.starts_with('T') && !file.options.skips(kind);
-        if let Some(text) = line.quote.filter(|_| is_free) {
+        if new.is_some() && !depends && !lost.is_empty() && !file.options.skips(kind) {
+            // Notes and normalizations have free text, which may repeat their span.
+            let mut text = line.quote.filter(|_| !line.id.starts_with('T'));
             let own = line.references().find_map(|id| replacements.get(id));
-            if let Some(own) = own.filter(|own| own.is_copy(text)) {
-                let text = own.new.replace(['\r', '\n'], " ");
-                new = Some(format!("{}\t{}\t{text}", line.id, line.fields).into());
-            } else if old_texts.leak_into(text, mover.new.text()) {
+            if let Some(own) =
+                own.filter(|own| text.is_some_and(|it| it != own.new && own.is_copy(it)))
+            {
+                let copy = own.new.replace(['\r', '\n'], " ");
+                (new, text) = (Some(format!("{}\t{}\t{copy}", line.id, line.fields).into()), None);
+                shifted.copies.insert(kind.to_owned());
+            }
+            let label = Field { is_vocabulary: true, ..Field::default() };
+            let value = Field { is_telling: true, ..Field::default() };
+            if lost.is_in(kind, label) || line.values().chain(text).any(|it| lost.is_in(it, value))
+            {
                 shifted.leaks.insert(kind.to_owned());
             }
         }
@@ -100,7 +118,7 @@ pub(super) fn shift<'a>(file: &SpanFile<'a>, mover: &Mover<'a>) -> Result<Shifte
             shifted.contents.extend([&*new, "\n"]);
         }
     }
-    copies::warn(&mut shifted);
+    leaks::report(&mut shifted);
     Ok(shifted)
 }
 

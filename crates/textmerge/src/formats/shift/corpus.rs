@@ -175,7 +175,7 @@ impl Corpus {
             if let Some(text) = fs::canonicalize(&path).ok().and_then(|real| texts.get(&real)) {
                 return Err(overwriting(&path, text));
             }
-            let side = Self::side_file(name, shifted, sides);
+            let side = Self::side_file(name, shifted, folder, sides);
             let files = [Some(&path), (!shifted.removed().is_empty()).then_some(&side)];
             for parent in files.into_iter().flatten().filter_map(|file| file.parent()) {
                 fs::create_dir_all(parent).map_err(|error| cannot_write(parent, error))?;
@@ -186,9 +186,15 @@ impl Corpus {
         commit(staged.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
-    pub(crate) fn side_file(name: &Path, shifted: &Shifted, sides: Option<&Path>) -> PathBuf {
+    /// The side file of `name`, whose output goes under `folder`.
+    pub(crate) fn side_file(
+        name: &Path,
+        shifted: &Shifted,
+        folder: &Path,
+        sides: Option<&Path>,
+    ) -> PathBuf {
         let named = sides.map(|sides| sides.join(name).with_added_extension("deleted"));
-        named.unwrap_or_else(|| shifted.side_file(None))
+        named.unwrap_or_else(|| shifted.side_file(Some(&folder.join(name))))
     }
 }
 

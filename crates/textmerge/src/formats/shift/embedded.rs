@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::document::Document;
 use super::lists::Lists;
 use super::rewrite::Rewrite;
-use super::{copies, label_studio, prodigy, spacy, squad, stale, tokens};
+use super::{label_studio, leaks, prodigy, spacy, squad, stale, tokens};
 use crate::formats::json::{Patch, one_line};
 use crate::formats::{Error, Format, Shifted, SpanFile};
 use crate::threads;
@@ -45,7 +45,7 @@ pub(super) fn shift(
         shifted.note(format!("no document has the field \"{path}\""));
     }
     stale::warn(&mut shifted);
-    copies::warn(&mut shifted);
+    leaks::report(&mut shifted);
     if keeps_layout {
         shifted.contents = whole.finish_file();
     }
@@ -78,7 +78,7 @@ fn shift_document(
             rewrite.find_stale();
         }
     }
-    Ok(rewrite.finish())
+    rewrite.finish()
 }
 
 /// A relation's spans cut the tokens, and the new tokens then number the relation's ends.

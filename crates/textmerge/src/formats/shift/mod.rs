@@ -2,6 +2,7 @@
 //!
 //! `brat`, `native` and `web` files lie beside their text. The other formats embed theirs: `document` finds
 //! it in each row, and `embedded` hands that to the code of its format, which works on a `rewrite`.
+//! In all of them, `copies` of a span's old text are rewritten, and `leaks` of what is `lost` are named.
 
 mod brat;
 mod copies;
@@ -9,8 +10,11 @@ mod corpus;
 mod corrections;
 mod document;
 mod embedded;
+mod folded;
 mod label_studio;
+mod leaks;
 mod lists;
+mod lost;
 mod native;
 mod prodigy;
 mod rewrite;
@@ -96,6 +100,7 @@ pub fn shift_files(
     let edits = options.edits.as_ref().and_then(|edits| edits.path.as_deref());
     shifted.texts = [other_old, Some(new), edits].into_iter().flatten().map(Into::into).collect();
     shifted.source = Some(spans.to_owned());
+    shifted.old_text = other_old.map(Into::into);
     Ok(shifted)
 }
 

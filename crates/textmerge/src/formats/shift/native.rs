@@ -1,10 +1,12 @@
 //! Native span files: JSON Lines, each row with `start` and `end`.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::Mover;
-use super::copies::{self, Replacement};
+use super::copies::Replacement;
+use super::lost::LostText;
 use super::stale::{self, StaleSearch};
+use super::{Mover, leaks};
 use crate::anchor::Status;
 use crate::formats::json::{Node, Patch};
 use crate::formats::quote::{Quote, TextVariants};
@@ -27,28 +29,30 @@ pub(super) fn shift(file: &SpanFile, mover: &Mover) -> Result<Shifted, Error> {
     let mut shifted = Shifted::new(Format::Native);
     let quotes: Vec<_> =
         QUOTES.into_iter().filter(|name| is_quote(name, file, mover, &mut shifted)).collect();
-    let shift_rows = |rows: &[Node]| {
-        let mut part = Shifted::new(Format::Native);
-        for &row in rows {
-            shift_row(row, file, mover, &quotes, &mut part)
-                .map_err(|error| error.on_line(file.line_of(row)))?;
+    let shift_rows = |rows: &&[Node]| {
+        let (mut part, mut replaced) = (Shifted::new(Format::Native), Vec::new());
+        for &row in *rows {
+            let span = shift_row(row, file, mover, &quotes, &mut part);
+            replaced.extend(span.map_err(|error| error.on_line(file.line_of(row)))?);
         }
-        Ok(part)
+        Ok((part, replaced))
     };
-    if file.rows.len() <= CHUNK {
-        shifted.append(shift_rows(&file.rows)?);
-    } else {
-        for batch in file.rows.chunks(BATCH) {
-            let parts: Vec<Result<_, Error>> =
-                threads::install(|| batch.par_chunks(CHUNK).map(shift_rows).collect());
-            parts.into_iter().try_for_each(|part| part.map(|part| shifted.append(part)))?;
+    let (mut replaced, mut chunks) = (HashSet::default(), Vec::new());
+    for batch in file.rows.chunks(BATCH) {
+        for (part, spans) in map_all(&Vec::from_iter(batch.chunks(CHUNK)), shift_rows)? {
+            chunks.push(shifted.contents.len()..shifted.contents.len() + part.contents.len());
+            shifted.append(part);
+            replaced.extend(spans);
         }
     }
     stale::warn(&mut shifted);
-    let contents = std::mem::take(&mut shifted.contents);
-    copies::search_rows(contents.lines(), mover.new.text(), file.options, &mut shifted)?;
-    shifted.contents = contents;
-    copies::warn(&mut shifted);
+    let mut lost = LostText::new(mover.new.text());
+    replaced.into_iter().for_each(|span| lost.add(span));
+    let found = map_all(&chunks, |at| {
+        leaks::search(shifted.contents[at.clone()].lines(), &lost, file.options)
+    })?;
+    shifted.leaks.extend(found.into_iter().flatten());
+    leaks::report(&mut shifted);
     if file.is_array() {
         let mut whole = Patch::new(file.text);
         file.rows
@@ -58,6 +62,17 @@ pub(super) fn shift(file: &SpanFile, mover: &Mover) -> Result<Shifted, Error> {
         shifted.contents = whole.finish_file();
     }
     Ok(shifted)
+}
+
+/// The work on each of `chunks`, or the first error. A file of one chunk starts no thread.
+fn map_all<C: Sync, T: Send>(
+    chunks: &[C],
+    work: impl Fn(&C) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    if chunks.len() <= 1 {
+        return chunks.iter().map(work).collect();
+    }
+    threads::install(|| chunks.par_iter().map(&work).collect::<Vec<_>>()).into_iter().collect()
 }
 
 /// Whether the field `name` quotes the span. `text` may as well be a remark about it, so it is a
@@ -85,13 +100,14 @@ fn is_quote(name: &str, file: &SpanFile, mover: &Mover, shifted: &mut Shifted) -
     is_quote
 }
 
-fn shift_row(
+/// Adds the row to `out`. Returns the span's texts if the old one is to be sought.
+fn shift_row<'a>(
     node: Node,
     file: &SpanFile,
-    mover: &Mover,
+    mover: &Mover<'a>,
     quotes: &[&str],
     out: &mut Shifted,
-) -> Result<(), Error> {
+) -> Result<Option<Replacement<'a>>, Error> {
     let row = node.row()?;
     let (start, end) = (row.require("start")?, row.require("end")?);
     let stored = start.offset("start")?..end.offset("end")?;
@@ -115,14 +131,10 @@ fn shift_row(
     for quote in quotes.filter(|quote| quote.is_string() && status != Status::Deleted) {
         patch.replace_string(quote, &mover.new.text()[placed.span.range()]);
     }
-    if status >= Status::Edited {
-        let (old, new) = (&mover.old.text()[span.range()], &mover.new.text()[placed.span.range()]);
-        if status != Status::Deleted {
-            Replacement { old, new }.rewrite(node, node, file.options, &mut patch);
-        }
-        if old.len() <= node.raw().len().max(LONGEST_SOUGHT) {
-            out.old_texts.insert(old.to_owned());
-        }
+    let (old, new) = (&mover.old.text()[span.range()], &mover.new.text()[placed.span.range()]);
+    let replacement = (status >= Status::Edited).then_some(Replacement { old, new });
+    if let Some(replacement) = replacement.filter(|_| status != Status::Deleted) {
+        replacement.rewrite([node; 2], file.options, &mut patch, &mut out.copies);
     }
     if mover.is_changed {
         let limit = mover.old.text().len();
@@ -133,5 +145,5 @@ fn shift_row(
     out.record(status, mover.review, || {
         mover.passages(file.line_of(node), span.range(), placed.span.range())
     });
-    Ok(())
+    Ok(replacement.filter(|_| old.len() <= node.raw().len().max(LONGEST_SOUGHT)))
 }

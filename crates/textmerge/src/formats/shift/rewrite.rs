@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::copies::{OldTexts, Replacement};
+use super::copies::Replacement;
 use super::document::Document;
+use super::lost::LostText;
 use super::stale::StaleSearch;
 use super::stored::StoredSpan;
-use super::{Mover, spacy};
+use super::{Mover, leaks, spacy};
 use crate::anchor::Status;
 use crate::formats::json::{Node, Patch, one_line, quoted};
 use crate::formats::quote::Quote;
@@ -33,7 +34,7 @@ pub(super) struct Rewrite<'a> {
     pub(super) has_field: Vec<bool>,
     /// The addresses of the spans that have been moved.
     shifted: HashSet<usize>,
-    old_texts: OldTexts<'a>,
+    lost: LostText<'a>,
 }
 
 /// Whether `stored` quotes `text` as Label Studio may: with its line ends spelled out, and with its
@@ -66,14 +67,16 @@ impl<'a> Rewrite<'a> {
             is_spacy_doc: false,
             has_field,
             shifted,
-            old_texts: OldTexts::default(),
+            lost: LostText::new(new),
         })
     }
 
     /// The result, whose contents are the document's new row, and [`Self::has_field`].
-    pub(super) fn finish(mut self) -> (Shifted, Vec<bool>) {
-        self.out.contents = self.patch.finish();
-        (self.out, self.has_field)
+    pub(super) fn finish(mut self) -> Result<(Shifted, Vec<bool>), Error> {
+        let row = self.patch.finish();
+        self.out.leaks = leaks::search([&*row], &self.lost, self.file.options)?;
+        self.out.contents = row;
+        Ok((self.out, self.has_field))
     }
 
     pub(super) fn has_shifted(&self, span: &StoredSpan) -> bool {
@@ -129,7 +132,7 @@ impl<'a> Rewrite<'a> {
         }
         let replacement = Replacement { old: &old_text[old.range()], new: &new_text[new.clone()] };
         if status >= Status::Edited && is_counted {
-            self.old_texts.add(replacement.old);
+            self.lost.add(replacement);
         }
         if status == Status::Deleted {
             return Ok(None);
@@ -139,18 +142,17 @@ impl<'a> Rewrite<'a> {
             if let Some((node, _)) = quote {
                 self.patch.replace_string(node, replacement.new);
             }
-            replacement.rewrite(span.item, span.node, self.file.options, &mut self.patch);
+            let (patch, names) = (&mut self.patch, &mut self.out.copies);
+            replacement.rewrite([span.item, span.node], self.file.options, patch, names);
         }
         Ok(Some(new))
     }
 
-    /// Notes the fields that nothing has rewritten, and that seem to hold offsets or have old text.
+    /// Notes the fields that nothing has rewritten, and that seem to hold offsets.
     pub(super) fn find_stale(&mut self) {
         let (options, limit) = (self.file.options, self.document.text.len());
         let search = StaleSearch { options, patch: &self.patch, is_span: false, limit };
         search.run(&self.document.fields, &mut self.out);
-        let (row, new) = (self.document.fields.node, self.mover.new.text());
-        self.old_texts.find_leaks(row, &self.patch, new, options, &mut self.out);
     }
 
     /// Adds a row to the side file: `item` of the list `field` is removed, as a deleted `span` or as

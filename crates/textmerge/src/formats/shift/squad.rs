@@ -31,8 +31,7 @@ pub(in crate::formats) fn is_row(row: &Object) -> bool {
 pub(super) fn paragraphs<'a>(row: &Object<'a>) -> Option<Vec<Node<'a>>> {
     let articles = row.items("data").into_iter().filter_map(Node::object).chain([row.clone()]);
     let all: Vec<_> = articles.flat_map(|article| article.items("paragraphs")).collect();
-    let first = all.first()?.object()?;
-    first.get(TEXT).and(first.get("qas")).map(|_| all)
+    all.first()?.object()?.field("qas").is_some().then_some(all)
 }
 
 pub(super) fn shift_answers<'a>(
@@ -51,7 +50,9 @@ pub(super) fn shift_answers<'a>(
             let gone = match answers.object() {
                 Some(columns) => shift_columns(rewrite, key, &columns)?,
                 None => {
-                    lists.shift_list(rewrite, key, &answers.array().unwrap_or_default(), true)?
+                    let answers = answers.array().unwrap_or_default();
+                    answers.iter().try_for_each(|&answer| require_span(answer))?;
+                    lists.shift_list(rewrite, key, &answers, true)?
                 }
             };
             if name == ANSWERS[0] && !gone.is_empty() && !gone.contains(&false) {
@@ -60,6 +61,18 @@ pub(super) fn shift_answers<'a>(
                 );
             }
         }
+    }
+    Ok(())
+}
+
+/// Some data sets give this start to an answer that is not in the text.
+const NOWHERE: &str = "-1";
+
+/// An answer whose start cannot be read would go stale unnoticed.
+fn require_span(answer: Node) -> Result<(), Error> {
+    let start = answer.object().and_then(|answer| answer.field("answer_start"));
+    if start.is_some_and(|start| start.raw() != NOWHERE) && StoredSpan::parse(answer).is_none() {
+        return Err(answer.unlike("an answer needs a whole \"answer_start\" and a \"text\""));
     }
     Ok(())
 }
@@ -76,8 +89,7 @@ fn shift_columns<'a>(
     }
     let mut gone = vec![false; starts.len()];
     for ((&start, &quote), gone) in starts.iter().zip(&quotes).zip(&mut gone) {
-        // Some data sets give an answer that is not in the text the start -1.
-        if start.raw() != "-1" {
+        if start.raw() != NOWHERE {
             let span = StoredSpan::quoted(start, quote);
             *gone = rewrite.shift_span(&span, true, None)?.is_none();
             if *gone {

@@ -8,6 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::copies::Replacement;
 use super::rewrite::{Rewrite, Survivor};
 use super::spacy::{is_space, space_token};
 use super::stale::names_offsets;
@@ -21,6 +22,9 @@ const PLAIN: [&str; 6] = ["text", "start", "end", "id", "ws", "disabled"];
 
 /// The annotations that spaCy wants of all tokens if any has them. A new token has them empty.
 const UNIFORM: [&str; 5] = ["tag", "pos", "morph", "lemma", "dep"];
+
+/// The fields that may spell a token again.
+const SPELLINGS: [&str; 4] = ["lemma", "norm", "orth", "lower"];
 
 /// A token's bytes in the new text, and its index in the old list unless it is new.
 type Token = (Range<usize>, Option<usize>);
@@ -59,7 +63,7 @@ pub(super) fn shift(
     let tokens = fields
         .list("tokens")
         .filter(|(_, items)| !items.is_empty() && !rewrite.file.options.skips("tokens"));
-    let Some(((key, items), list)) = tokens.zip(fields.get("tokens")) else { return Ok(None) };
+    let Some(((_, items), list)) = tokens.zip(fields.get("tokens")) else { return Ok(None) };
     let old: Vec<_> = items.iter().map(|&item| parse(item)).collect::<Result<_, _>>()?;
     let mut tokens = retokenize(rewrite, &old, spans)?;
     if rewrite.is_spacy_doc {
@@ -96,10 +100,11 @@ pub(super) fn shift(
         .collect();
     let separator = if list.raw().contains("}, {") { ", " } else { "," };
     rewrite.patch.replace(list, format_args!("[{}]", written.join(separator)));
-    for ((stored, token), _) in old.iter().zip(&by_old_index).filter(|(_, new)| new.is_none()) {
-        if token.fields.iter().any(|(key, _)| !PLAIN.contains(&key.raw().trim_matches('"'))) {
-            rewrite.set_aside(key, token.node, Some(stored));
-        }
+    // A token is no annotation to restore, so its old text goes to no side file.
+    let is_plain = |(key, _): &(Node, Node)| PLAIN.contains(&key.raw().trim_matches('"'));
+    let mut gone = old.iter().zip(&by_old_index).filter(|(_, new)| new.is_none());
+    if gone.any(|((_, token), _)| !token.fields.iter().all(is_plain)) {
+        rewrite.out.note("tokens whose text is gone were dropped, with their tags");
     }
 
     let mut by_span = HashMap::default();
@@ -201,6 +206,16 @@ fn write(
     let mut patch = Patch::new(token.node.raw());
     stored.write(&mut patch, rewrite.mover.new.write(bytes.clone()));
     patch.update(token, "text", quoted(&text[bytes.clone()]));
+    let offsets = old.and_then(|_| stored.offsets(rewrite.file.unit()).ok());
+    if let Some(was) = offsets.and_then(|at| rewrite.mover.old.read(at, None).ok()) {
+        let edit =
+            Replacement { old: &rewrite.mover.old.text()[was.range()], new: &text[bytes.clone()] };
+        for spelling in SPELLINGS.iter().filter_map(|name| token.get(name)) {
+            if spelling.string().is_some_and(|it| edit.is_copy(&it)) {
+                patch.replace_string(spelling, edit.new);
+            }
+        }
+    }
     patch.update(token, "id", index);
     patch.update(token, "ws", text[bytes.end..].starts_with(' '));
     if old.is_none() {

@@ -9,8 +9,9 @@ use std::ops::Range;
 
 use spanshift_core::ByteOffset;
 
-use super::Mover;
-use super::copies::{self, Replacement};
+use super::copies::Replacement;
+use super::lost::LostText;
+use super::{Mover, leaks};
 use crate::anchor::{self, Status};
 use crate::formats::json::{Node, Object, Patch, brief};
 use crate::formats::quote::{Offsets, Quote, wrong_quote};
@@ -147,15 +148,15 @@ pub(super) fn shift(
     let all: Vec<_> = file.rows.iter().flat_map(|&row| annotations(row)).collect();
     require_one_source(&all)?;
     let (mut out, mut whole) = (Shifted::new(Format::WebAnnotation), Patch::new(file.text));
-    let mut rows = Vec::new();
+    let (mut rows, mut lost) = (Vec::new(), LostText::new(new.text()));
     for annotation in &all {
-        let json = shift_annotation(annotation, file, new, mover, &mut out)
+        let json = shift_annotation(annotation, file, new, mover, &mut lost, &mut out)
             .map_err(|error| error.on_line(file.line_of(annotation.node)))?;
         whole.replace(annotation.node, &json);
         rows.push(json);
     }
-    copies::search_rows(rows.iter().map(String::as_str), new.text(), file.options, &mut out)?;
-    copies::warn(&mut out);
+    out.leaks = leaks::search(rows.iter().map(String::as_str), &lost, file.options)?;
+    leaks::report(&mut out);
     out.contents = whole.finish_file();
     Ok(out)
 }
@@ -180,6 +181,7 @@ fn shift_annotation(
     file: &SpanFile,
     new: &Offsets,
     mover: Option<&Mover>,
+    lost: &mut LostText,
     out: &mut Shifted,
 ) -> Result<String, Error> {
     let (mut patch, mut worst) = (Patch::new(annotation.node.raw()), None);
@@ -234,10 +236,12 @@ fn shift_annotation(
             purposes.any(|it| it.string().is_some_and(|it| it == "tagging" || it == "classifying"))
         };
         for body in objects(Some(body)).iter().filter(|it| !is_tag(it)) {
-            replacement.rewrite(body.node, body.node, file.options, &mut patch);
+            replacement.rewrite([body.node; 2], file.options, &mut patch, &mut out.copies);
         }
     }
-    out.old_texts.extend(texts.into_iter().map(|(old, _)| old));
+    for (old, placed) in &texts {
+        lost.add(Replacement { old, new: &new.text()[placed.span.range()] });
+    }
     worst.inspect(|&status| patch.set_status(annotation, status));
     Ok(patch.finish())
 }

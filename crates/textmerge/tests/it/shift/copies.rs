@@ -94,15 +94,152 @@ fn old_text_that_cannot_be_rewritten_fails_strict_until_it_is_skipped() {
     }
 }
 
+/// The status of `--strict` on a row with the fields of `more`, in whose text `old` becomes `new`.
+fn strict_status([old, new]: [&str; 2], more: &Value) -> i32 {
+    let text = |name| format!("We saw {name} today, who will come to the Annual fair.");
+    let end = 7 + old.chars().count();
+    let edits = json!({"start": 7, "end": end, "text": new}).to_string();
+    let folder = Folder::new();
+    folder.write("old", text(old)).write("new", text(new)).write("edits", edits);
+    let rows =
+        [json!({"start": 7, "end": end}), json!({"text": text(old), "label": [[7, end, "X"]]})];
+    let [native, embedded] = rows.map(|mut row| {
+        row.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let output = folder.shift("--strict --edits edits old new -", row.to_string());
+        // A copy may be rewritten in place of being named.
+        let is_caught = ["is still in", "were rewritten"]
+            .iter()
+            .any(|it| String::from_utf8_lossy(&output.stderr).contains(it));
+        i32::from(
+            is_caught
+                && (output.status == 1 || !String::from_utf8_lossy(&output.stdout).contains(old)),
+        )
+    });
+    assert_eq!(native, embedded, "{old} in {more}");
+    native
+}
+
+#[test]
+fn old_text_is_found_however_a_field_spells_it() {
+    for (old, more) in [
+        ("Orla Quill", json!({"note": "ASK ORLA QUILL"})),
+        ("Orla Quill", json!({"note": "ask quill"})),
+        ("Orla Quill", json!({"file": "notes_OrlaQuill2.txt"})),
+        ("Orla Quill", json!({"contact": "oquill@example.com"})),
+        ("Orla Quill", json!({"id": "quill-01"})),
+        ("Orla Quill", json!({"scores": {"Orla Quill": 0.5}})),
+        ("Orla Quill", json!({"quill": true})),
+        ("orla quill", json!({"note": "Ask Quill"})),
+        ("Jörg Weiß", json!({"note": "for WEISS"})),
+        ("Jörg Weiß", json!({"note": "for Jo\u{308}rg"})),
+        ("4711234", json!({"mrn": 4711234})),
+        ("555-0142", json!({"phones": [5550142.0]})),
+        ("1961", json!({"born": "1961-03-04"})),
+        ("92", json!({"age": 92})),
+        ("92", json!({"note": "aged 92"})),
+        ("Ann", json!({"note": "Ask Ann"})),
+        ("Will", json!({"note": "Ask Will"})),
+        ("Bo Li", json!({"words": ["saw", "li"]})),
+        ("Wu", json!({"note": "Ask Wu"})),
+        ("田中太郎", json!({"note": "田中さんに聞く"})),
+    ] {
+        assert_eq!(strict_status([old, "[X]"], &more), 1, "{old} in {more}");
+    }
+}
+
+#[test]
+fn what_only_resembles_old_text_passes() {
+    for (edit, more) in [
+        (["Ann", "[X]"], json!({"note": "an annual plan, Anne says"})),
+        (["Ana", "[X]"], json!({"note": "an a is missing"})),
+        (["Will", "[X]"], json!({"note": "it will do"})),
+        (["Al Ek", "[X]"], json!({"note": "Ray et al. say so", "uid": "xAl3Ek"})),
+        (["Mercy Hospital", "Oak Clinic"], json!({"kind": "HOSPITAL"})),
+        (["42", "[X]"], json!({"annotator": 42, "seen": "10:42:07", "p": 0.42, "page": "42"})),
+        (["May 2024", "[X]"], json!({"created_at": "2024-05-12T10:42:07Z", "id": 2024})),
+        (["very nice", "great"], json!({"note": "Nice work"})),
+        (["drug", "medicine"], json!({"type": "DRUG", "drug": true})),
+        (["Internet", "internet"], json!({"note": "Is Internet right?"})),
+    ] {
+        assert_eq!(strict_status(edit, &more), 0, "{edit:?} in {more}");
+    }
+}
+
+#[test]
+fn every_part_of_a_brat_line_is_searched() {
+    let folder = Folder::new();
+    folder.write("old.txt", OLD).write("new.txt", NEW);
+    for (line, kind) in [
+        ("A1\tSurname T1 Quill", "Surname"),
+        ("N1\tReference T1 Staff:orla_quill\tA nurse", "Reference"),
+        ("#1\tAnnotatorNotes T1\task QUILL", "AnnotatorNotes"),
+    ] {
+        let spans = format!("T1\tP 6 16\tOrla Quill\n{line}\n");
+        folder.shift("--strict old.txt new.txt -", &spans).assert_fails(1, kind);
+        folder.shift(&format!("--strict --skip-field {kind} old.txt new.txt -"), spans).success();
+    }
+}
+
+#[test]
+fn a_row_gives_away_a_span_that_is_thousands_of_rows_away() {
+    let folder = Folder::new();
+    folder.write("old.txt", OLD).write("new.txt", NEW);
+    let filler = "{\"start\": 0, \"end\": 5}\n".repeat(10_000);
+    let (near, span) =
+        (json!({"start": 0, "end": 5, "near": "\"quill\""}), json!({"start": 6, "end": 16}));
+    folder
+        .shift("--strict old.txt new.txt -", format!("{near}\n{filler}{span}"))
+        .assert_fails(1, "\"near\"");
+}
+
+#[test]
+fn rewritten_copies_are_named_but_not_the_quote() {
+    let row = json!({"text": OLD, "spans": [{"start": 6, "end": 16, "text": "Orla Quill", "who": "Orla Quill"}]});
+    correct(row, NEW, "--strict").assert_fails(0, "were rewritten in \"who\"\n");
+}
+
+#[test]
+fn tokens_keep_no_old_text_and_make_no_side_file() {
+    let words = [(0, "Nurse"), (6, "Orla"), (11, "Quill"), (17, "is"), (20, "on"), (23, "call")];
+    let token = |(id, (at, word)): (usize, (usize, &str))| json!({"id": id, "start": at, "end": at + word.len(), "text": word, "lemma": word});
+    let tokens: Vec<_> = words.into_iter().enumerate().map(token).collect();
+    let row = json!({"text": OLD, "spans": [{"start": 6, "end": 16}], "tokens": tokens});
+    for new in [NEW, "Nurse Una Quilt is on call."] {
+        let folder = Folder::new();
+        folder.write("new.txt", new);
+        let output = folder.shift("--strict new.txt -", row.to_string()).success();
+        assert!(!output.contains("Orla") && !output.contains("Quill"), "{output}");
+        assert!(!folder.path("spans.deleted").exists());
+    }
+}
+
 #[test]
 fn the_side_file_stays_out_of_the_output_folder() {
-    let folder = Folder::new();
-    folder.write("in/a.ann", sample("brat.ann")).write("out/a.ann", "");
-    for (spans, side) in [("in/a.ann", "in/a.ann.deleted"), ("-", "spans.deleted")] {
-        folder
-            .shift(&format!("old.txt new.txt {spans} -o out/a.ann"), sample("brat.ann"))
-            .success();
-        assert!(folder.read(side).starts_with("T5"));
-        assert_eq!(folder.path("out").read_dir().unwrap().count(), 1);
+    for (args, side) in [
+        ("was/a.txt new.txt in/a.ann -o out/a.ann", "in/a.ann.deleted"),
+        ("was/a.txt new.txt out/a.ann -o out/a.ann", "was/a.ann.deleted"),
+        ("was/a.txt new.txt - -o out/a.ann", "was/spans.deleted"),
+        ("was/a.txt new.txt - -o a.ann", "was/spans.deleted"),
+        ("was out out -o out", "was/a.ann.deleted"),
+    ] {
+        let folder = Folder::new();
+        folder.write("in/a.ann", sample("brat.ann")).write("was/a.txt", sample("old.txt"));
+        folder.write("out/a.ann", sample("brat.ann")).write("out/a.txt", sample("new.txt"));
+        folder.shift(args, sample("brat.ann")).success();
+        assert!(folder.read(side).starts_with("T5"), "{args}");
+        assert_eq!(folder.path("out").read_dir().unwrap().count(), 2, "{args}");
     }
+}
+
+#[test]
+fn with_no_other_place_for_the_side_file_the_user_must_name_one() {
+    let row = json!({"text": "Ada met old Bo.", "label": [[8, 11, "X"]]}).to_string();
+    let folder = Folder::new();
+    folder.write("new.txt", "Ada met Bo.").write("rows", &row).write("out/rows", &row);
+    for spans in ["rows", "-"] {
+        folder.shift(&format!("new.txt {spans} -o rows"), &row).assert_fails(128, "--deleted FILE");
+        assert_eq!(folder.read("rows"), row);
+    }
+    folder.shift("new.txt out/rows -o out/rows", "").assert_fails(0, "went to rows.deleted");
+    folder.shift("new.txt rows -o rows --deleted side", "").assert_fails(0, "went to side");
 }

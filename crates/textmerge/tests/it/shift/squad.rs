@@ -44,3 +44,16 @@ fn the_nested_layout_stays_one_document() {
         assert_eq!(output.success().parse::<Value>().unwrap(), set(NEW, "Tarnby"));
     }
 }
+
+#[test]
+fn an_answer_or_a_paragraph_that_cannot_be_read_is_named() {
+    let set = |context: Value, start: Value| {
+        let qas = json!([{"answers": [{"text": "Tarn", "answer_start": start}]}]);
+        json!({"data": [{"paragraphs": [{"context": context, "qas": qas}]}]})
+    };
+    for start in [Value::Null, json!("n/a"), json!(1.5)] {
+        correct(set(OLD.into(), start), NEW, "").assert_fails(128, "an answer needs");
+    }
+    correct(set(OLD.into(), json!(-1)), NEW, "").success();
+    correct(set(Value::Null, json!(19)), NEW, "").assert_fails(128, "needs a \"context\"");
+}
