@@ -43,12 +43,12 @@ pub(crate) struct Args {
     #[arg(long, value_name = "OLD_LOG")]
     baseline: Option<PathBuf>,
 
-    /// List the new findings that neither passed nor are suppressed, and exit with 1 if there is any
+    /// List the findings that are new or worse, and the scans that are missing, and exit with 1 if there is any
     #[arg(long, requires = "baseline")]
     fail_on_new: bool,
 
-    /// Also write the findings that are gone, as "absent"; GitHub would keep those open
-    #[arg(long, requires = "baseline")]
+    /// Also write the SARIF results that are gone; GitHub would keep those open
+    #[arg(long)]
     keep_absent: bool,
 
     /// The folder that relative paths start in, such as the one that was scanned
@@ -70,7 +70,8 @@ pub(crate) struct Args {
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     args.common.threads.apply();
     let repository = globals.open()?;
-    let (tracker, options) = (args.tracker(&repository)?, args.common.options(args.format));
+    let tracker = args.tracker(&repository)?;
+    let options = args.common.options(args.format).keep_absent(args.keep_absent);
     let finish = |shifted: &Shifted, summary: &str| {
         // Every format marks a deleted span, so the side file is never written.
         let files = [Moved { path: args.spans.clone(), side: shifted.side_file(None), shifted }];
@@ -83,8 +84,7 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     if [old, &args.spans] == [Path::new("-"); 2] {
         return Err(Failure::usage("only one of the logs can be standard input"));
     }
-    let compared =
-        tracker.baseline_files(old, &args.spans, &options.keep_absent(args.keep_absent))?;
+    let compared = tracker.baseline_files(old, &args.spans, &options)?;
 
     if args.fail_on_new || args.common.show {
         compared.new_results().for_each(|result| say(format_args!("new: {result}")));

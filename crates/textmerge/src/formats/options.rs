@@ -74,7 +74,7 @@ impl ShiftOptions {
         Self { keep_going, ..self }
     }
 
-    /// Sets whether a comparison of two scans also writes the findings that are gone, as `absent`.
+    /// Sets whether a SARIF log keeps the findings that are gone, marked `absent` or `deleted`.
     /// By default it does not, since GitHub's code scanning would take them for open.
     #[cfg(feature = "git")]
     #[must_use]

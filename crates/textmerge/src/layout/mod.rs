@@ -32,6 +32,8 @@ mod edits;
 mod excerpt;
 #[cfg(all(test, feature = "grammars"))]
 mod grammars;
+#[cfg(feature = "git")]
+mod headings;
 mod lines;
 #[cfg(feature = "git")]
 mod names;
@@ -55,7 +57,7 @@ use blame_core::{Change, LinePair, RangeSet};
 use excerpt::Excerpts;
 #[cfg(feature = "git")]
 pub(crate) use {
-    names::{function_at, function_name},
+    headings::{function_at, function_name, headings},
     refactored::Verdicts,
 };
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use blame_core::diff::Lines;
 use blame_core::moves::Role;
 
+use super::headings::function_at;
 use crate::syntax::skim::{Skim, Skimmed};
 use crate::syntax::{Kind, Language};
 
@@ -27,10 +28,6 @@ const USING: &str = "return new await yield throw throws raise delete typeof siz
 /// What can stand where a declared name does, and is none.
 const RESERVED: &str = "int long short char float double void bool unsigned signed const static final \
                         true false null nil None True False self this super if for while switch catch";
-
-/// What stands before a `(` that opens no parameters.
-const NO_FUNCTIONS: &str =
-    "class struct impl trait const var if elif for while switch with match new";
 
 /// The languages in which a name is declared by giving it a value.
 const ASSIGNING: [&str; 5] = ["Python", "Ruby", "PHP", "Shell", "Makefile"];
@@ -221,66 +218,4 @@ pub(super) fn scope(text: &Lines, word: Range<usize>) -> Option<Range<u32>> {
         [&b"self."[..], b"this.", b"this->", b"@"].iter().any(|it| before.ends_with(it));
     let is_parameter = before.contains(&b'(') && text.text().get(word.end) != Some(&b'(');
     function_at(text, own).filter(|function| !is_member && (function.start < own || is_parameter))
-}
-
-/// How far `line` is indented. What only goes on with a heading, a label, a directive and a line
-/// comment say nothing of nesting.
-fn depth(line: &[u8]) -> Option<usize> {
-    let code = line.trim_ascii_start();
-    let is_label = line.len() == code.len() && !code.contains(&b' ') && code.ends_with(b":\n");
-    let tells = code.first().is_some_and(|it| !b"{)#".contains(it)) && !is_label;
-    (tells && !code.starts_with(b"where") && !code.starts_with(b"//"))
-        .then_some(line.len() - code.len())
-}
-
-fn opens_function(line: &[u8]) -> bool {
-    let head = line.split(|&byte| byte == b'(').next().unwrap_or_default().trim_ascii();
-    let mut words = head.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-    let has_parameters = line.contains(&b'(') && !line.trim_ascii_end().ends_with(b";");
-    head.first().is_some_and(|first| !b"@*/}".contains(first))
-        && (words.clone().any(|word| word == b"def")
-            || has_parameters && !words.any(|word| is_any(word, NO_FUNCTIONS)))
-}
-
-/// The word before the parameters, if `heading` opens a function. In Go a receiver may come first.
-pub(crate) fn function_name(heading: &[u8]) -> Option<&[u8]> {
-    let mut parts = heading.split(|&byte| byte == b'(').map(<[u8]>::trim_ascii);
-    let head = parts.find(|part| *part != b"func").filter(|_| opens_function(heading))?;
-    let head = head
-        .strip_suffix(b">")
-        .and_then(|it| it.split(|&byte| byte == b'<').next())
-        .unwrap_or(head);
-    head.rsplit(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
-        .next()
-        .filter(|it| !it.is_empty())
-}
-
-/// The lines of the outermost function that `own` is in, from its heading on, by indentation.
-pub(crate) fn function_at(text: &Lines, own: u32) -> Option<Range<u32>> {
-    let is_end =
-        |line: u32| matches!(text.line(line).trim_ascii(), b"}" | b"};" | b"});" | b"}," | b"end");
-    let (mut heading, mut level) = (None, usize::MAX);
-    for line in (0..=own).rev() {
-        match depth(text.line(line)) {
-            Some(depth) if depth < level && line == own && is_end(line) => level = depth + 1,
-            Some(depth) if depth < level => {
-                level = depth;
-                heading =
-                    Some((line, depth)).filter(|_| opens_function(text.line(line))).or(heading);
-            }
-            _ if level == 0 => break,
-            _ => {}
-        }
-    }
-    let (heading, level) = heading?;
-    let is_outside = |&line: &u32| depth(text.line(line)).is_some_and(|it| it <= level);
-    let end = match (heading + 1..text.len()).find(is_outside) {
-        Some(end) if is_end(end) => end + 1,
-        end => {
-            (heading..end.unwrap_or(text.len()))
-                .rfind(|&it| depth(text.line(it)).is_some() || it == own)?
-                + 1
-        }
-    };
-    Some(heading..end).filter(|lines| lines.len() > 1 && lines.contains(&own))
 }

@@ -1,6 +1,7 @@
 //! Comparing a new scan with an old one, whose findings have been moved to the new revision.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
@@ -12,16 +13,17 @@ use super::write::{Spelling, write_locations};
 use crate::formats::json::{Node, Object, Patch, brief, quoted};
 use crate::formats::region::Skipped;
 use crate::formats::{Format, Shifted, SpanFile};
+use crate::output::text::count;
 
 /// How a result stands to the earlier scan. It displays as SARIF's `baselineState`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BaselineState {
-    /// The earlier scan did not have it, or had it as passed or suppressed.
+    /// The earlier scan did not have it, or had it as passed, suppressed or less severe.
     New,
     /// The earlier scan had it, wherever it was then.
     Unchanged,
-    /// The earlier scan had it with another message or level, or it has since passed or been suppressed.
+    /// The earlier scan had it with another message or a higher level, or it has since passed or been suppressed.
     Updated,
     /// Only the earlier scan has it.
     Absent,
@@ -59,7 +61,7 @@ impl Baselined {
 
     /// Each new result that is a problem, as a compiler would print it:
     /// `src/app.py:12: F401 unused import`. One that passed or is suppressed is left out, and a scan
-    /// that did not finish gets a line. So a gate should fail if there is any.
+    /// that is missing or did not finish gets a line. So a gate should fail if there is any.
     pub fn new_results(&self) -> impl Iterator<Item = &str> {
         self.new.iter().map(String::as_str)
     }
@@ -90,13 +92,34 @@ pub(crate) fn compare(old: &Scan, new: &Scan, file: &SpanFile) -> Baselined {
     if settled > 0 {
         out.log.note(format!("new results that passed, only inform or are suppressed: {settled}"));
     }
-    let unfinished = new.runs.iter().filter(|run| !has_finished(run));
-    out.new.extend(unfinished.map(|run| format!("{}: the scan did not finish", brief(&run.tool))));
-    out.new.extend(
-        new.runs.is_empty().then(|| "the log has no run, so the scan did not finish".into()),
-    );
+    out.new.extend(gaps(&old.runs, &new.runs));
     out.log.contents = with_results(file, &new.runs, &results);
     out
+}
+
+/// A line for each scan that the `new` log lacks, in whole or in part. A tool that scans each language
+/// or folder in a run of its own must have as many runs as it had.
+fn gaps(old: &[Run], new: &[Run]) -> Vec<String> {
+    let is_scan = |run: &&Run| !run.is_external;
+    let mut counts = BTreeMap::<_, [usize; 2]>::new();
+    for (side, runs) in [old, new].into_iter().enumerate() {
+        runs.iter().filter(is_scan).for_each(|run| counts.entry(&run.tool).or_default()[side] += 1);
+    }
+    let missing =
+        counts.into_iter().filter(|(_, [old, new])| new < old).map(|(tool, [old, new])| {
+            let tool = brief(tool);
+            format!(
+                "{tool}: the scan did not finish: the old log has {}, and the new has {new}",
+                count(old, "run")
+            )
+        });
+    let unfinished = new.iter().filter(is_scan).filter(|run| !has_finished(run));
+    let unfinished = unfinished.map(|run| format!("{}: the scan did not finish", brief(&run.tool)));
+    let mut gaps: Vec<_> = missing.chain(unfinished).collect();
+    if gaps.is_empty() && !new.iter().any(|run| is_scan(&run)) {
+        gaps.push("the log has no run, so the scan did not finish".into());
+    }
+    gaps
 }
 
 /// Whether the tool got to look at everything. If not, a lack of results shows nothing.
@@ -116,15 +139,14 @@ fn mark(
     keeps_absent: bool,
     out: &mut Baselined,
 ) -> Vec<Vec<String>> {
-    let old_results: Vec<_> = old.runs.iter().flat_map(Run::standing).collect();
     let mut verdicts = new.findings.iter().zip(pairs);
     let mut mark = |result: &SarifResult| {
         let state = match (!result.is_absent()).then(|| verdicts.next()).flatten() {
             None => BaselineState::Absent,
-            Some((finding, &Some(at))) if finding.verdict <= old.findings[at].verdict => {
+            Some((finding, &Some(at))) if !finding.is_worse_than(&old.findings[at]) => {
                 let is_same = finding.message == old.findings[at].message
                     && finding.verdict == old.findings[at].verdict
-                    && result.object.string("level") == old_results[at].object.string("level");
+                    && finding.severity == old.findings[at].severity;
                 if is_same { BaselineState::Unchanged } else { BaselineState::Updated }
             }
             Some((finding, _)) => {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use spanshift_core::Unit;
 
 use super::checkout::Bases;
+use crate::anchor::Status;
 use crate::formats::Error;
 use crate::formats::json::{Node, Object};
 use crate::formats::region::{Dialect, Extent, Followed, LineNames, Lines, Region, from_one};
@@ -89,6 +90,14 @@ pub(crate) struct SarifResult<'a> {
 impl SarifResult<'_> {
     pub(super) fn is_absent(&self) -> bool {
         self.is_deleted || self.object.string("baselineState").is_some_and(|it| it == "absent")
+    }
+
+    /// Whether it was absent already, or its text has now been deleted in all of its places.
+    pub(super) fn is_gone(&self) -> bool {
+        let is_deleted =
+            |it: &Location| it.followed().is_some_and(|it| it.status == Status::Deleted);
+        let mut places = self.locations.iter().filter(|location| location.is_main());
+        self.is_absent() || self.main().is_some() && places.all(is_deleted)
     }
 
     pub(super) fn verdict(&self) -> Verdict {

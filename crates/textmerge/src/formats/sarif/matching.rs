@@ -13,7 +13,9 @@ use rayon::prelude::*;
 
 use super::Run;
 use super::location::{Location, SarifResult, Verdict};
+use super::message::{gist, is_reworded, words};
 use super::scope::{Scope, Scopes};
+use super::severity::{self, Severity};
 use crate::anchor::Status;
 use crate::formats::json::{Node, Object, brief};
 use crate::formats::region::address::decode;
@@ -29,6 +31,8 @@ pub(crate) struct Finding {
     pub(super) path: String,
     pub(super) message: String,
     pub(super) verdict: Verdict,
+    pub(super) severity: Severity,
+    logical: LogicalName,
     /// The message without what moving or formatting changes.
     gist: String,
     /// The byte at which it starts.
@@ -39,6 +43,49 @@ pub(crate) struct Finding {
     words: Option<Words>,
     /// Whether an old one's text was found unchanged, in one place.
     is_intact: bool,
+}
+
+/// What the results of a run refer to.
+struct Tables<'a> {
+    rules: HashMap<String, Severity>,
+    logical: Vec<Node<'a>>,
+}
+
+/// What a result's `logicalLocations` name: a function, a package, a resource.
+#[derive(Default)]
+struct LogicalName {
+    words: Vec<String>,
+    /// Those that neither its path nor its headings have. The others change with a rename.
+    own: Vec<String>,
+    /// The path that was scanned, if it has any words.
+    path: String,
+}
+
+impl LogicalName {
+    /// `listed` are the run's own logical locations.
+    fn new(result: &Object, listed: &[Node], path: &str) -> Self {
+        let name = |it: &Object| {
+            it.string("fullyQualifiedName").or_else(|| it.string("name")).map(String::from)
+        };
+        let by_index = |it: &Object| name(&listed.get(it.get("index")?.whole_number()?)?.object()?);
+        let locations = result.items("locations").into_iter().filter_map(Node::object);
+        let logical =
+            locations.flat_map(|it| it.items("logicalLocations")).filter_map(Node::object);
+        let names: Vec<_> = logical.filter_map(|it| by_index(&it).or_else(|| name(&it))).collect();
+        let all: Vec<_> = names.iter().flat_map(|name| words(name)).map(String::from).collect();
+        let path = if all.is_empty() { "" } else { path };
+        let mut name = Self { own: all.clone(), words: all, path: path.to_owned() };
+        name.explain(path.as_bytes());
+        name
+    }
+
+    /// Takes the words of `text` out of its own.
+    fn explain(&mut self, text: &[u8]) {
+        if !self.own.is_empty() {
+            let text = String::from_utf8_lossy(&text[..text.len().min(REACH)]);
+            self.own.retain(|own| !words(&text).any(|word| word == own));
+        }
+    }
 }
 
 /// The words at a finding, which are what a formatter leaves alone.
@@ -54,7 +101,7 @@ struct Words {
 }
 
 impl Words {
-    fn new(source: &SourceFile, scopes: &Scopes, bytes: Range<usize>, message: &str) -> Self {
+    fn new(source: &SourceFile, scopes: &mut Scopes, bytes: Range<usize>, message: &str) -> Self {
         let (text, at, whole) = (source.text, bytes.start, source.line_around(bytes.start));
         let line = first_words(&text[whole.clone()], usize::MAX);
         let before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
@@ -80,11 +127,6 @@ impl Words {
     }
 }
 
-/// The words of `text`, without its punctuation.
-pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
 /// How many words from its start on tell a finding from its like, however the lines are wrapped.
 /// Eight cover a short statement, so that an edit of the next one seldom counts.
 const TELLING_WORDS: usize = 8;
@@ -94,13 +136,6 @@ const REACH: usize = 400;
 /// How many new findings an old one is compared with in a pass, which keeps a file of twins from
 /// taking quadratic time. Those that are left over are new.
 const MOST_TRIED: usize = 256;
-
-/// Whether `part` of a message is a name such as `CVE-2024-3094`, whose numbers are no measure.
-fn is_advisory(part: &str) -> bool {
-    let is_joint =
-        |it: &[u8]| it[0].is_ascii_uppercase() && it[1] == b'-' && it[2].is_ascii_digit();
-    part.as_bytes().windows(3).any(is_joint)
-}
 
 fn first_words(text: &str, count: usize) -> String {
     words(&text[..text.floor_char_boundary(REACH)]).take(count).collect::<Vec<_>>().join(" ")
@@ -117,7 +152,9 @@ impl Run<'_> {
     ) -> Result<Vec<Finding>, Error> {
         let line_of = |location: &Location| file.line_of(location.artifact.node);
         let results: Vec<_> = self.standing().collect();
-        let findings = results.par_iter().map(|result| Finding::unplaced(self, result));
+        let rules = severity::of_rules(&self.object, &self.rules);
+        let tables = Tables { rules, logical: self.object.items("logicalLocations") };
+        let findings = results.par_iter().map(|result| Finding::unplaced(self, &tables, result));
         let mut findings: Vec<_> = threads::install(|| findings.collect());
         let mut by_path = BTreeMap::<_, Vec<_>>::new();
         for (result, finding) in results.iter().zip(&mut findings) {
@@ -132,13 +169,14 @@ impl Run<'_> {
                 Some(path) => by_path.entry(path).or_default().push((location, finding)),
             }
         }
-        let errors = by_path.into_par_iter().map(|(path, found)| {
+        let errors = by_path.into_par_iter().map(|(path, mut found)| {
+            found.sort_by_cached_key(|(location, _)| location.first_line());
             let text = of_one_file(text_of(path.as_bytes()))?;
             let source = text.as_ref().map(|text| SourceFile::new(text, &self.line_ends));
-            let scopes = Scopes::new(text.as_deref().unwrap_or_default());
+            let mut scopes = Scopes::new(text.as_deref().unwrap_or_default());
             let errors = found.into_iter().filter_map(|(location, finding)| match &source {
                 Ok(source) => {
-                    Some((location, finding.place(location, source, &scopes, path).err()?))
+                    Some((location, finding.place(location, source, &mut scopes, path).err()?))
                 }
                 Err(error) => Some((location, Error::clone(error))),
             });
@@ -163,8 +201,14 @@ impl Run<'_> {
 }
 
 impl Finding {
+    /// Whether it asks more of the author than `old` did.
+    pub(super) fn is_worse_than(&self, old: &Self) -> bool {
+        self.verdict > old.verdict
+            || self.verdict > Verdict::Settled && self.severity.is_above(old.severity)
+    }
+
     /// A finding by its rule, file and message alone.
-    fn unplaced(run: &Run, result: &SarifResult) -> Self {
+    fn unplaced(run: &Run, tables: &Tables, result: &SarifResult) -> Self {
         let address = result.main().map(|it| it.address.as_deref().unwrap_or(&it.uri));
         let path = address.map(|it| run.checkout.path(it).unwrap_or_else(|| it.to_owned()));
         let path = path.unwrap_or_default();
@@ -174,18 +218,19 @@ impl Finding {
             text.into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
         });
         let message = message.unwrap_or_default();
-        // Messages name lines, lengths and their own file.
-        let name = path.rsplit('/').next().filter(|name| name.contains('.'));
-        let rest = message.split_whitespace().map(|part| {
-            name.and_then(|name| part.rsplit_once(name)).map_or(part, |(_, after)| after)
-        });
-        let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
-        let gist = rest.flat_map(|part| {
-            words(part).filter(|word| !is_number(word) || is_advisory(part) || part.contains("://"))
-        });
-        let (gist, verdict) = (gist.collect::<Vec<_>>().join(" "), result.verdict());
         let rule = run.rule_id(&result.object).unwrap_or_default();
-        Self { tool: run.tool.clone(), rule, path, message, verdict, gist, ..Self::default() }
+        let severity = tables.rules.get(&rule).copied().unwrap_or_default();
+        Self {
+            tool: run.tool.clone(),
+            verdict: result.verdict(),
+            severity: severity.overridden_by(Some(&result.object)),
+            gist: gist(&message, &path),
+            logical: LogicalName::new(&result.object, &tables.logical, &path),
+            rule,
+            path,
+            message,
+            ..Self::default()
+        }
     }
 
     /// Where the region does not fit, which is an error, the start of its line still places it.
@@ -193,7 +238,7 @@ impl Finding {
         &mut self,
         location: &Location,
         source: &SourceFile,
-        scopes: &Scopes,
+        scopes: &mut Scopes,
         path: &str,
     ) -> Result<(), Error> {
         let exact = match &location.parts[0].region {
@@ -206,6 +251,9 @@ impl Finding {
         let bytes = bytes.or_else(|| by_line().map(|at| at..at));
         self.start = bytes.as_ref().map(|bytes| bytes.start);
         self.words = bytes.map(|bytes| Words::new(source, scopes, bytes, &self.message));
+        if self.words.is_some() {
+            scopes.lines().for_each(|line| self.logical.explain(line));
+        }
         exact.map(drop)
     }
 
@@ -229,7 +277,13 @@ impl Finding {
     }
 
     fn may_continue(&self, old: &Self) -> bool {
-        self.words.as_ref().zip(old.words.as_ref()).is_none_or(|(new, old)| new.has_setting_of(old))
+        let words = self.words.as_ref().zip(old.words.as_ref());
+        let is_renamed = self.logical.path != old.logical.path
+            || words.is_some_and(|(new, old)| new.scope != old.scope);
+        let is_about_the_same = self.logical.words == old.logical.words
+            || old.logical.words.is_empty()
+            || is_renamed && self.logical.own == old.logical.own;
+        is_about_the_same && words.is_none_or(|(new, old)| new.has_setting_of(old))
     }
 
     fn kind(&self) -> [&str; 3] {
@@ -249,8 +303,9 @@ pub(super) fn pair(old: &[Finding], new: &[Finding]) -> Vec<Option<usize>> {
     let (of_new, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
     let mut pairs = Pairs { old, new, of_new, is_taken, by_verdict: true };
     run_passes(&mut pairs);
-    // What is left may be a check that went from passing to failing, or a finding now suppressed.
-    if old.iter().chain(new).any(|it| it.verdict != Verdict::Failed) {
+    // What is left may be a check that went from passing to failing, a finding now suppressed, or one
+    // with another level.
+    if pairs.of_new.contains(&None) && pairs.is_taken.contains(&false) {
         pairs.by_verdict = false;
         run_passes(&mut pairs);
     }
@@ -266,9 +321,10 @@ fn run_passes(pairs: &mut Pairs) {
     }
     // The tool has reworded its message about the same words. A whole line shows nothing, since
     // scanners put all that they find in a lock file or an image on one line.
-    pairs.pass(
+    pairs.pass_if(
         |old| old.start.filter(|_| old.is_intact).map(|at| at..=at),
-        |it| it.words.as_ref()?.subject.as_ref(),
+        |it| it.words.as_ref()?.subject.as_ref().filter(|subject| !subject.is_empty()),
+        |old, new| is_reworded(&old.gist, &new.gist),
     );
     // The text was lost or has several copies, and the new scan knows better where it is.
     let astray: Reach = |old| (!old.is_intact).then_some(ANYWHERE);
@@ -288,15 +344,25 @@ struct Pairs<'a> {
     new: &'a [Finding],
     of_new: Vec<Option<usize>>,
     is_taken: Vec<bool>,
-    /// Whether only findings with the same verdict match.
+    /// Whether only findings with the same verdict and severity match.
     by_verdict: bool,
 }
 
 impl<'a> Pairs<'a> {
     /// Gives each free old finding the first free new one within its `reach` that has its `key`.
     fn pass<K: Hash + Eq>(&mut self, reach: Reach, key: impl Fn(&'a Finding) -> Option<K>) {
+        self.pass_if(reach, key, |_, _| true);
+    }
+
+    /// As [`pass`](Self::pass), for an old and a new finding that also `fit`.
+    fn pass_if<K: Hash + Eq>(
+        &mut self,
+        reach: Reach,
+        key: impl Fn(&'a Finding) -> Option<K>,
+        fit: fn(&Finding, &Finding) -> bool,
+    ) {
         let by_verdict = self.by_verdict;
-        let kind = |it: &'a Finding| (it.kind(), by_verdict.then_some(it.verdict));
+        let kind = |it: &'a Finding| (it.kind(), by_verdict.then_some((it.verdict, it.severity)));
         let mut free = HashMap::<_, BTreeSet<_>>::default();
         for (index, new) in self.new.iter().enumerate().filter(|it| self.of_new[it.0].is_none()) {
             if let Some(key) = key(new) {
@@ -310,7 +376,7 @@ impl<'a> Pairs<'a> {
                 && let Some(free) = free.get_mut(&(kind(old), key))
                 && let Some(&found) = (free.range((*reach.start(), 0)..).take(MOST_TRIED))
                     .take_while(|(start, _)| reach.contains(start))
-                    .find(|&&(_, new)| self.new[new].may_continue(old))
+                    .find(|&&(_, new)| self.new[new].may_continue(old) && fit(old, &self.new[new]))
             {
                 free.remove(&found);
                 (self.of_new[found.1], self.is_taken[index]) = (Some(index), true);

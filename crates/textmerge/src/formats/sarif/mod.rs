@@ -8,7 +8,9 @@ mod baseline;
 mod checkout;
 mod location;
 mod matching;
+mod message;
 mod scope;
+mod severity;
 mod write;
 
 use std::borrow::Cow;
@@ -40,6 +42,8 @@ pub(crate) struct Run<'a> {
     object: Object<'a>,
     /// The name of its tool, in small letters.
     tool: String,
+    /// Whether it is no run, but the properties that one keeps outside itself.
+    is_external: bool,
     rules: Vec<Node<'a>>,
     pub(crate) results: Vec<SarifResult<'a>>,
     /// The locations outside its results.
@@ -64,9 +68,10 @@ pub(crate) fn runs<'a>(file: &SpanFile<'a>) -> Result<Vec<Run<'a>>, Error> {
             return Err(Error::new(ErrorKind::Unsupported, message).on_line(file.line_of(node)));
         }
         // Properties that a run keeps outside itself have the same names there.
-        let objects = ["runs", "inlineExternalProperties"].map(|name| log.items(name)).concat();
-        let objects = objects.into_iter().filter_map(Node::object);
-        runs.extend(objects.map(|object| Run::new(object, file.options.unit)));
+        for (name, is_external) in [("runs", false), ("inlineExternalProperties", true)] {
+            let objects = log.items(name).into_iter().filter_map(Node::object);
+            runs.extend(objects.map(|it| Run { is_external, ..Run::new(it, file.options.unit) }));
+        }
     }
     Ok(runs)
 }
@@ -107,6 +112,7 @@ impl<'a> Run<'a> {
             folders: reader.bases.folders(&object),
             rules: driver.map(|driver| driver.items("rules")).unwrap_or_default(),
             checkout: Checkout::default(),
+            is_external: false,
             object,
             tool,
             results,

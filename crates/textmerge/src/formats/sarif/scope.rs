@@ -1,6 +1,11 @@
-//! Which function or class a line is in, told from indentation, so that it holds for any language.
+//! Which function or class a finding is in.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+use blame_core::diff::Lines;
+
+use super::message::words;
+use crate::layout::headings;
 
 /// A block that starts with one of these names nothing. Code that is wrapped in one stays itself.
 const CONTROL_WORDS: [&str; 20] = [
@@ -12,34 +17,49 @@ const CONTROL_WORDS: [&str; 20] = [
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Scope(u64);
 
-/// The first byte and the scope of each line that has words.
-pub(super) struct Scopes(Vec<(usize, Scope)>);
+/// The scopes of one text. They take linear time if they are asked for in order.
+pub(super) struct Scopes<'a> {
+    text: Lines<'a>,
+    /// The line after the last that was asked for.
+    next: u32,
+    /// Each block that is open there, outermost first: its heading, that line's indent, and the scope
+    /// inside it.
+    open: Vec<(u32, usize, Scope)>,
+}
 
-impl Scopes {
-    pub(super) fn new(text: &str) -> Self {
-        // The indent of each open block's heading, and the scope inside it.
-        let mut open: Vec<(usize, Scope)> = Vec::new();
-        let (mut lines, mut next) = (Vec::new(), 0);
-        for line in text.split_inclusive('\n') {
-            let (start, code) = (next, line.trim_start());
-            next += line.len();
-            // A brace on its own line, or the `)` of a wrapped signature, ends no block.
-            if !code.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-                continue;
-            }
-            let indent = line.len() - code.len();
-            open.truncate(open.partition_point(|&(outer, _)| outer < indent));
-            let outer = open.last().map_or_else(Scope::default, |&(_, scope)| scope);
-            open.push((indent, outer.inside(code)));
-            lines.push((start, outer));
-        }
-        Self(lines)
+/// Only a line that starts with a word counts, since a formatter moves brackets as it likes.
+fn depth(line: &[u8]) -> Option<usize> {
+    let code = line.trim_ascii_start();
+    let is_word =
+        code.first().is_some_and(|&it| it.is_ascii_alphabetic() || it == b'_' || it > 127);
+    is_word.then_some(line.len() - code.len())
+}
+
+impl<'a> Scopes<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text: Lines::new(text.as_bytes()), next: 0, open: Vec::new() }
     }
 
     /// The scope of the last line with words that starts at or before `byte`.
-    pub(super) fn at(&self, byte: usize) -> Scope {
-        let lines = &self.0[..self.0.partition_point(|&(start, _)| start <= byte)];
-        lines.last().map_or_else(Scope::default, |&(_, scope)| scope)
+    pub(super) fn at(&mut self, byte: usize) -> Scope {
+        let end = self.text.len().min(self.text.line_at(byte) + 1);
+        if end < self.next {
+            (self.next, self.open) = (0, Vec::new());
+        }
+        let opened = Vec::from_iter(headings(&self.text, self.next..end, usize::MAX, depth));
+        for (line, indent) in opened.into_iter().rev() {
+            self.open.truncate(self.open.partition_point(|&(_, outer, _)| outer < indent));
+            let outer = self.open.last().map_or_else(Scope::default, |&(.., scope)| scope);
+            let heading = String::from_utf8_lossy(self.text.line(line).trim_ascii_start());
+            self.open.push((line, indent, outer.inside(&heading)));
+        }
+        self.next = end;
+        self.open.iter().nth_back(1).map_or_else(Scope::default, |&(.., scope)| scope)
+    }
+
+    /// The line that was last asked for, and its headings.
+    pub(super) fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.open.iter().map(|&(line, ..)| self.text.line(line))
     }
 }
 
@@ -53,8 +73,7 @@ impl Scope {
             let quote = rest.chars().next().filter(|it| "'\"`".contains(*it))?;
             rest[1..].split(quote).next()
         });
-        let mut words =
-            [name].into_iter().chain(string).flat_map(super::matching::words).peekable();
+        let mut words = [name].into_iter().chain(string).flat_map(words).peekable();
         if words.peek().is_some_and(|first| CONTROL_WORDS.contains(first)) {
             return self;
         }

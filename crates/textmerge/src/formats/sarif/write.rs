@@ -20,6 +20,8 @@ pub(crate) struct Writer<'a> {
     /// The locations whose files the old revision does not have.
     outside: Vec<&'a Location<'a>>,
     has_inside: bool,
+    /// How many results are gone, and not written.
+    left_out: usize,
 }
 
 impl<'a> Writer<'a> {
@@ -32,6 +34,7 @@ impl<'a> Writer<'a> {
             skipped: Skipped::default(),
             outside: Vec::new(),
             has_inside: false,
+            left_out: 0,
         }
     }
 
@@ -41,16 +44,23 @@ impl<'a> Writer<'a> {
         if run.object.get("externalPropertyFileReferences").is_some() {
             out.warn("a run keeps some properties in other files, which were not moved");
         }
+        let mut gone = Vec::with_capacity(run.results.len());
         for result in &run.results {
-            let Some(main) = write_locations(patch, &result.locations, Spelling::Own) else {
-                continue;
-            };
-            main.record(out, file.options.review, || file.line_of(result.object.node));
-            mark(patch, &result.object, main.status);
-            if main.status == Status::Deleted {
+            if let Some(main) = write_locations(patch, &result.locations, Spelling::Own) {
+                main.record(out, file.options.review, || file.line_of(result.object.node));
+                // One that is left in some of its places is not deleted.
+                let is_partial = main.status == Status::Deleted && !result.is_gone();
+                mark(patch, &result.object, if is_partial { Status::Edited } else { main.status });
+            }
+            if result.is_gone() {
                 patch.update(&result.object, "baselineState", "\"absent\"");
             }
+            gone.push(!file.options.keep_absent && result.is_gone());
         }
+        // GitHub's code scanning keeps an alert open for as long as a log has it.
+        let nodes: Vec<_> = run.results.iter().map(|result| result.object.node).collect();
+        patch.remove_items(&nodes, |index| gone[index]);
+        self.left_out += gone.iter().filter(|&&gone| gone).count();
         write_locations(patch, &run.shared, Spelling::Own);
         run.locations().for_each(|location| self.check(run, location));
     }
@@ -88,7 +98,12 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<Shifted, Error> {
-        let Self { patch, mut out, skipped, outside, has_inside, .. } = self;
+        let Self { patch, mut out, skipped, outside, has_inside, left_out, .. } = self;
+        if left_out > 0 {
+            out.note(format!(
+                "results whose code is gone were left out: {left_out}; --keep-absent keeps them"
+            ));
+        }
         skipped.report("left as it is", &mut out);
         if let Some(first) = outside.first() {
             let (count, first) = (outside.len(), brief(&decode(&first.uri)));

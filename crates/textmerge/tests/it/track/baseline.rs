@@ -122,8 +122,12 @@ fn messages_decide_between_updated_and_new() {
         ]);
         log(results, json!({}))
     };
-    let output =
-        compare(&repo, "", &build("os is unused", "11 > 9"), &build("sys is unused", "12 > 9"));
+    let output = compare(
+        &repo,
+        "",
+        &build("os is unused", "Too long (11 > 9)"),
+        &build("sys is unused", "Too long (12 > 9)"),
+    );
     let expected = ["f:1 new", "f:2 updated", "f:1 unchanged", "null:null unchanged", "f:1 absent"];
     assert_eq!(states(output), expected);
 }
@@ -269,4 +273,94 @@ fn by_default_the_log_has_only_what_is_there_now() {
         output.assert_fails(0, " absent");
         assert_eq!(run_of(output)["results"], json!([]));
     }
+}
+
+#[test]
+fn a_number_tells_findings_apart_unless_it_is_a_place_or_a_size() {
+    let repo = unchanged("allow ingress here\n");
+    let region = json!({"startLine": 1, "startColumn": 7, "endColumn": 14});
+    for (message, status) in [
+        ("ingress on port #", 1),
+        ("pkg-# is unsafe", 1),
+        ("pkg < 1.# is unsafe", 1),
+        ("Too many hosts reach port #", 1),
+        ("Magic value `#`", 1),
+        ("Line too long (# > 9)", 0),
+        ("Line too long (#/9)", 0),
+        ("This line has a length of #. Maximum allowed is 9.", 0),
+        ("Expected 2 blank lines, found # spaces.", 0),
+        ("Already declared on line # column 3.", 0),
+    ] {
+        for more in [json!({}), json!({"locations": [at("f", region.clone())]})] {
+            let [old, new] =
+                ["443", "22"].map(|it| one_result(&message.replace('#', it), more.clone()));
+            compare(&repo, "--fail-on-new", &old, &new)
+                .assert_fails(status, &format!("{status} new"));
+        }
+    }
+    let pointed = json!({"locations": [at("f", region)]});
+    let [old, new] =
+        ["ssh", "rdp"].map(|it| one_result(&format!("ingress lets {it} in"), pointed.clone()));
+    compare(&repo, "--fail-on-new", &old, &new).assert_fails(1, "1 new");
+}
+
+#[test]
+fn a_finding_that_became_more_severe_is_new() {
+    let repo = unchanged("eval(a)\n");
+    let level = |level: &str| one_result("m", json!({"level": level}));
+    let by_rule = |rule: Value| {
+        let mut log = one_result("m", json!({}));
+        log["runs"][0]["tool"]["extensions"] = json!([{"rules": [rule]}]);
+        log
+    };
+    let score = |it: &str| by_rule(json!({"id": "R", "properties": {"security-severity": it}}));
+    let error = by_rule(json!({"id": "R", "defaultConfiguration": {"level": "error"}}));
+    let plain = one_result("m", json!({}));
+    for (old, new, status, counts) in [
+        (&level("note"), &level("warning"), 1, "1 new"),
+        (&plain, &level("error"), 1, "1 new"),
+        (&plain, &error, 1, "1 new"),
+        (&score("5.0"), &score("9.8"), 1, "1 new"),
+        (&score("7.1"), &score("7.5"), 0, "1 unchanged"),
+        (&level("error"), &plain, 0, "1 updated"),
+        (&plain, &level("warning"), 0, "1 unchanged"),
+        (&error, &level("error"), 0, "1 unchanged"),
+    ] {
+        compare(&repo, "--fail-on-new", old, new).assert_fails(status, counts);
+    }
+}
+
+#[test]
+fn a_missing_run_fails_the_gate() {
+    let repo = unchanged("eval(a)\n");
+    let runs = |tools: &str| {
+        let run = |tool| json!({"tool": {"driver": {"name": tool}}, "results": []});
+        json!({"version": "2.1.0", "runs": Value::from_iter(tools.split(' ').map(run))})
+    };
+    for (old, new) in [("a b", "a"), ("a b", "a a"), ("a b b", "a b")] {
+        compare(&repo, "--fail-on-new", &runs(old), &runs(new))
+            .assert_fails(1, "b: the scan did not");
+    }
+    compare(&repo, "--fail-on-new", &runs("a b"), &runs("c b a")).success();
+}
+
+#[test]
+fn a_finding_about_another_logical_location_is_new_unless_that_was_renamed() {
+    let named = |name: &str, mut location: Value| {
+        location["logicalLocations"] = json!([{"fullyQualifiedName": name}]);
+        one_result("m", json!({"locations": [location]}))
+    };
+    let repo = unchanged("alder birch\n");
+    for location in [at("f", json!({"startLine": 1})), json!({})] {
+        let [alder, birch] = ["alder", "birch"].map(|name| named(name, location.clone()));
+        compare(&repo, "--fail-on-new", &alder, &birch).assert_fails(1, "1 new");
+        compare(&repo, "--fail-on-new", &alder, &alder).assert_fails(0, "1 unchanged");
+    }
+    let text =
+        |name| format!("def {name}(path):\n    value = eval(path)\n    return cache(value)\n");
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("f", &text("load"))]).commit("new", "old", &[("f", &text("fetch"))]);
+    let [old, new] =
+        ["app.load", "app.fetch"].map(|it| named(it, at("f", json!({"startLine": 2}))));
+    compare(&repo, "--fail-on-new", &old, &new).assert_fails(0, "1 unchanged");
 }

@@ -68,8 +68,11 @@ fn comments_follow_edits_and_moves_down_to_the_column() {
 
 #[test]
 fn sarif_locations_snippets_and_fixes_are_rewritten() {
-    let output =
-        track(&refactored(), "--to new", include_str!("../../samples/spans/results.sarif"));
+    let output = track(
+        &refactored(),
+        "--to new --keep-absent",
+        include_str!("../../samples/spans/results.sarif"),
+    );
     output.assert_fails(0, "left as they are: 1, such as '/usr/lib/os.py'");
     let log: Value = serde_json::from_str(&output.success()).unwrap();
     let [edited, moved, deleted] = [0, 1, 2].map(|index| &log["runs"][0]["results"][index]);

@@ -171,3 +171,23 @@ fn a_run_says_what_its_lines_and_columns_are() {
     output.assert_fails(0, "--unit char");
     assert_eq!(run_of(output)["results"][0]["locations"][0], value(3, 13));
 }
+
+#[test]
+fn a_result_whose_code_is_gone_is_left_out() {
+    let mut repo = Repo::new();
+    repo.commit("old", "", &[("a", &lines("a b c")), ("b", "eval(it)\n")]);
+    repo.commit("new", "old", &[("a", &lines("p a b c"))]);
+    let [stays, gone] = ["a", "b"].map(|uri| at(uri, json!({"startLine": 1})));
+    let given = json!([
+        {"locations": [gone]},
+        {"locations": [stays, gone]},
+        {"locations": [stays], "baselineState": "absent"},
+        {"locations": [stays]},
+        {"locations": [gone]},
+    ]);
+    let given = log(given, json!({})).to_string();
+    let output = track(&repo, "--to new", &given);
+    output.assert_fails(0, "were left out: 3");
+    assert_eq!(start_lines(output), [2, 2]);
+    assert_eq!(start_lines(track(&repo, "--to new --keep-absent", &given)), [1, 2, 2, 2, 1]);
+}
