@@ -6,15 +6,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::bots::{AIDED, is_bot};
+use super::variants::{count_people, is_variant};
 use crate::output::text::readable;
 
 /// An address with more names than this is a placeholder. Among the 7,500 addresses of ten projects,
 /// nobody had more.
 const MAX_NAMES: usize = 4;
 
-/// So is one with more full names than this that have no word in common. Two are a change of name,
-/// or one name in two scripts.
+/// So is one with more names than this that are not spellings of each other. Two are a change of name,
+/// a nickname, or one name in two scripts.
 const MAX_UNRELATED_NAMES: usize = 2;
+
+/// How many people a note names before it only counts the rest.
+const MOST_NAMED: usize = 8;
 
 /// What machines, tutorials and teams put for a name, or before the `@`.
 #[rustfmt::skip]
@@ -51,6 +55,42 @@ impl Aliases {
     }
 }
 
+/// People who were met under other names than the one that they go by, so that a reader can check.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Joined(BTreeMap<String, BTreeSet<String>>);
+
+impl Joined {
+    /// Notes that `signed` was counted as `name`. Another case needs no mention.
+    pub(crate) fn add(&mut self, name: &[u8], signed: &[u8]) {
+        let [name, signed] = [name, signed].map(readable);
+        if name.to_lowercase() != signed.to_lowercase() {
+            self.0.entry(name).or_default().insert(signed);
+        }
+    }
+
+    pub(crate) fn into_names(self) -> BTreeMap<String, BTreeSet<String>> {
+        self.0
+    }
+
+    /// Such as `Ann Alder = ann77; Bo Birch = Bo`. Names that are least alike come first, since it is
+    /// those that may be two people.
+    pub(crate) fn describe(names: &BTreeMap<String, BTreeSet<String>>) -> Option<String> {
+        let mut people = Vec::from_iter(names);
+        people.sort_by_cached_key(|(name, others)| {
+            let is_alike = |other: &String| is_variant(other, name) || is_variant(name, other);
+            Reverse(others.iter().filter(|it| !is_alike(it)).map(|it| it.contains(' ')).max())
+        });
+        let named = people.iter().take(MOST_NAMED).map(|(name, others)| {
+            others.iter().fold(name.to_string(), |all, other| format!("{all} = {other}"))
+        });
+        let rest =
+            (people.len() > MOST_NAMED).then(|| format!("and {} more", people.len() - MOST_NAMED));
+        let list = named.chain(rest).collect::<Vec<_>>().join("; ");
+        (!people.is_empty())
+            .then(|| format!("joined by address, unless .mailmap parts them: {list}"))
+    }
+}
+
 impl Roster {
     pub(crate) fn add(&mut self, name: &[u8], email: &[u8], time: i64) {
         let latest = self.0.entry((name.to_vec(), email.to_vec())).or_insert(time);
@@ -77,14 +117,27 @@ impl Roster {
         }
         let mut addresses = HashMap::<_, BTreeSet<_>>::default();
         for signer in signers.iter().filter(|signer| signer.strength == Strength::Full) {
-            addresses.entry(&signer.name).or_default().extend(&signer.address);
+            addresses
+                .entry(&signer.name)
+                .or_default()
+                .extend(signer.address.as_ref().map(|_| &signer.address));
         }
-        let has_another = |it: &&Signer| addresses.get(&it.name).is_some_and(|all| all.len() > 1);
-        for (address, sharers) in by_address {
-            let all = || sharers.iter().map(|&number| &signers[number]);
+        let bearers = |address: &Option<String>| by_address[address].iter().map(|&it| &signers[it]);
+        let personal: BTreeSet<_> = (by_address.keys().copied())
+            .filter(|address| address.as_ref().is_some_and(|it| !are_many(it, bearers(address))))
+            .collect();
+        let addresses_of =
+            |signer: &Signer| addresses.get(&signer.name).into_iter().flatten().copied();
+        for &address in &personal {
             // Two people who each have an address of their own only borrowed this one.
-            let is_borrowed = unrelated_names(all().filter(has_another)) > 1;
-            if address.is_some() && !is_borrowed && !are_many(all()) {
+            let with_another = bearers(address).filter(|it| addresses_of(it).count() > 1);
+            // Nor is one who shares an address with each of two others the same as both.
+            let around = bearers(address).flat_map(addresses_of).filter(|it| personal.contains(it));
+            let is_borrowed = full_names(bearers(address)) > 1
+                && (unrelated_names(with_another) > 1
+                    || full_names(around.flat_map(bearers)) > MAX_UNRELATED_NAMES);
+            if !is_borrowed {
+                let sharers = &by_address[address];
                 sharers.iter().for_each(|&other| groups.join(sharers[0], other));
             }
         }
@@ -151,10 +204,22 @@ impl Signer {
     }
 }
 
-/// Whether `signers`, who share an address, have too many names for one person.
-fn are_many<'a>(signers: impl Iterator<Item = &'a Signer> + Clone) -> bool {
-    let names: BTreeSet<_> = signers.clone().map(|it| (it.strength, &it.name)).collect();
-    names.len() > MAX_NAMES || unrelated_names(signers) > MAX_UNRELATED_NAMES
+/// Whether `signers`, who share `address`, have too many names for one person. An account's name that
+/// is in the address is that of its owner, whatever else they are called.
+fn are_many<'a>(address: &str, signers: impl Iterator<Item = &'a Signer>) -> bool {
+    let names: BTreeSet<_> = signers.map(|it| (it.strength, &*it.name)).collect();
+    let others = names.iter().filter(|&&(strength, name)| match strength {
+        Strength::Placeholder => false,
+        Strength::Word => !address.contains(name),
+        Strength::Full => true,
+    });
+    names.len() > MAX_NAMES || count_people(others.map(|&(_, name)| name)) > MAX_UNRELATED_NAMES
+}
+
+/// How many people the full names of `signers` are, by their spelling.
+fn full_names<'a>(signers: impl Iterator<Item = &'a Signer>) -> usize {
+    let full = signers.filter(|signer| signer.strength == Strength::Full);
+    count_people(BTreeSet::from_iter(full.map(|signer| &*signer.name)))
 }
 
 /// How many of the full names of `signers` have no word in common with an earlier one.
@@ -234,6 +299,20 @@ mod tests {
         assert_eq!(names("A B:s@x, C D:s@x, E F:s@x"), "A B, C D, E F");
         assert_eq!(names("Ann:a@x, root:a@x, root:b@x, Bo:b@x"), "Ann, Ann, Bo, Bo");
         assert_eq!(names("Ann:a@x, Release Bot:a@x"), "Ann, Release Bot");
+    }
+
+    #[test]
+    fn no_chain_of_names_makes_one_person() {
+        for all in [
+            "Ann Alder, Ann Birch, Bo Birch, Bo Cedar",
+            "ann, bob, cyd, dee",
+            "Ann Alder, Bo Birch, cyd",
+        ] {
+            assert_eq!(names(&format!("{}:lab@x", all.replace(',', ":lab@x,"))), all);
+        }
+        assert_eq!(names("A B:a@x, C D:a@x, A B:b@x, E F:b@x"), "A B, C D, A B, E F");
+        let one = names("Zoë K. Alder:z@x, Z. Alder:z@x, zalder7:z@x, Zoe Alder:z@x");
+        assert_eq!(one, ["Zoe Alder"; 4].join(", "));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use regex::bytes::{Regex, RegexSet};
 /// Patterns for `Name <address>`. Taking a person for a bot costs more than the reverse, which
 /// `--exclude-author` mends. So the letters "bot" are not enough, as in Abbott, and nor is the word:
 /// Bot is a surname.
-const SIGNS: [&str; 7] = [
+const SIGNS: [&str; 8] = [
     // GitHub's apps.
     r"\[bot\]",
     // Accounts such as k8s-ci-robot, and addresses such as bot@ and release-bot@.
@@ -16,9 +16,11 @@ const SIGNS: [&str; 7] = [
     // GitLab's access tokens.
     r"<(project|group)_?[0-9]+_bot",
     r"\b(build|ci|release|deploy|merge|update|docs?|translations?|automation|github|gitlab) (ro)?bot <",
-    r"^(dependabot|renovate|greenkeeper|imgbot(app)?|github[- ]actions?|gitlab[- ]ci|travis[- ]ci|pre-commit[- ]ci|(hosted )?weblate|crowdin|transifex|bors|homu|mergify|copybara(-service)?)( bot)? <",
-    // A person would write a surname with a capital, and not in capitals alone.
-    r"(?-i:^([^ ]+|[^A-Z]+) bot|[a-z] (BOT|CI|Robot|Automation)) <",
+    r"^(dependabot|renovate|greenkeeper|imgbot(app)?|github[- ]actions?|(gitlab|travis|circle|jenkins|drone|github|azure|cirrus)[- ]?ci|pre-commit[- ]ci|(hosted )?weblate|crowdin|transifex|bors|homu|mergify|copybara(-service)?)( bot)? <",
+    // A person would write a surname with a capital.
+    r"(?-i:^([^ ]+|[^A-Z]+) bot|[a-z] Automation) <",
+    // But some write it in capitals, so `Luis CI` is a bot only at a machine's address.
+    r"(?-i:[a-z] (BOT|CI|Robot)) <([^@]*[-_.+])?(builds?|builder|deploy|releases?|jenkins|automation|actions?|no-?reply)([-_.+][^@]*)?@|(?-i:[a-z] (BOT|CI|Robot)) <ci@",
     // Accounts such as TeapotBot.
     r"^(?-i:[A-Z][A-Za-z0-9]*[a-z0-9]Bot) <",
 ];
@@ -62,11 +64,14 @@ fn is_projects_bot(name: &[u8], email: &[u8]) -> bool {
     static SURNAME: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(SURNAMES).expect("the pattern is valid"));
     let name = name.to_ascii_lowercase();
-    let Some(project) = name.strip_suffix(b"bot").map(<[u8]>::trim_ascii) else { return false };
+    let endings = [&b" robot"[..], b"bot", b" ci"];
+    let ending = endings.into_iter().find_map(|it| Some((name.strip_suffix(it)?.trim_ascii(), it)));
+    let Some((project, ending)) = ending else { return false };
     let email = email.to_ascii_lowercase();
     let Some((user, domain)) = email.split_once_str("@") else { return false };
-    let is_account =
-        domain.starts_with(b"users.noreply.") && user.ends_with(&[project, b"bot"].concat());
+    let is_account = domain.starts_with(b"users.noreply.")
+        && ending == b"bot"
+        && user.ends_with(&[project, ending].concat());
     // A person is more likely to have their own name on both sides of the `@`.
     let is_at_home = user != project && domain.split_str(".").any(|label| label == project);
     !project.is_empty() && !SURNAME.is_match(&name) && (is_account || is_at_home)
@@ -90,6 +95,8 @@ mod tests {
             "Teapot Bot <hello@teapot.example>",
             "teapotbot <teapotbot@users.noreply.github.com>",
             "Teapot CI <builds@example.com>",
+            "Teapot CI <hello@teapot.example>",
+            "Circle CI <x@example.com>",
             "Codex <codex@openai.com>",
         ];
         let people = [
@@ -104,6 +111,10 @@ mod tests {
             "Cy Le bot <cy@example.com>",
             "Ada Alder (aider) <ada@example.com>",
             "Wang Ci <ci@example.com>",
+            "Luis CI <luis@example.com>",
+            "Luis CI <luis.ci@example.com>",
+            "Jan BOT <jan@example.com>",
+            "Marie Robot <marie@example.com>",
             "Devin <devin@openai.com>",
             "Claude <claude@example.com>",
         ];

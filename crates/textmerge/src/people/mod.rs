@@ -5,11 +5,13 @@
 mod aliases;
 #[cfg(feature = "git")]
 mod bots;
+#[cfg(feature = "git")]
+mod variants;
 
 use std::ops::Index;
 
 #[cfg(feature = "git")]
-pub(crate) use aliases::Roster;
+pub(crate) use aliases::{Joined, Roster};
 #[cfg(feature = "git")]
 pub(crate) use bots::{is_agent, is_bot};
 use foldhash::HashMap;

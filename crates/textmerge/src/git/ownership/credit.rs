@@ -11,7 +11,7 @@ use super::year;
 use crate::git::activity::Latest;
 use crate::git::{CommitReader, DateFormat, Error, ObjectId, Repository, Signature};
 use crate::output::text::{count, percent, readable};
-use crate::people::{AuthorId, Roster, is_agent, is_bot};
+use crate::people::{AuthorId, Joined, is_agent, is_bot};
 use crate::report::Ownership;
 
 /// How many names a note gives before it only counts the rest.
@@ -23,6 +23,8 @@ const NAMES_IN_A_NOTE: usize = 8;
 pub(super) struct Signer {
     /// Once everyone is [identified](Credits::identify), the name that their person goes by.
     pub(super) name: Vec<u8>,
+    /// The name in their commits.
+    signed: Vec<u8>,
     pub(super) email: Vec<u8>,
     /// Set once they have lines in the report.
     pub(super) in_report: Option<AuthorId>,
@@ -120,6 +122,7 @@ impl<'r> Credits<'r> {
             }
             self.signers.push(Signer {
                 name: name.to_vec(),
+                signed: name.to_vec(),
                 email: email.to_vec(),
                 in_report: None,
                 is_bot,
@@ -136,14 +139,18 @@ impl<'r> Credits<'r> {
 
     /// Gives each signer the name that their person goes by. A pattern that matches that name leaves
     /// out all of the person's signatures, since it is the name that a report shows.
-    pub(super) fn identify(&mut self) {
-        let mut roster = Roster::default();
+    pub(super) fn identify(&mut self, tip: ObjectId) -> Result<(), Error> {
+        let is_read = |commit| self.commits.contains_key(&commit);
+        let mut roster = self.repository.roster(tip, &mut self.reader, is_read)?;
         self.signers.iter().for_each(|it| roster.add(&it.name, &it.email, it.latest));
         let aliases = roster.aliases();
         for signer in &mut self.signers {
-            signer.name = aliases.name(&signer.name, &signer.email).to_vec();
-            signer.is_excluded |= self.patterns.iter().any(|it| it.regex.is_match(&signer.name));
+            signer.name = aliases.name(&signer.signed, &signer.email).to_vec();
+            for pattern in self.patterns.iter_mut().filter(|it| it.regex.is_match(&signer.name)) {
+                (pattern.has_matched, signer.is_excluded) = (true, true);
+            }
         }
+        Ok(())
     }
 
     /// Those who share the lines of a commit, the author first. If all of them are excluded, it is
@@ -193,8 +200,7 @@ impl<'r> Credits<'r> {
     pub(super) fn find_active(&self, latest: &Latest, ownership: &mut Ownership) {
         // For each person, the date of their latest commit and the address that they used there.
         let mut people = HashMap::<&[u8], (i64, &[u8])>::default();
-        let recent = latest.commits.iter().filter(|(_, is_recent)| *is_recent);
-        let credits = recent.map(|(commit, _)| &self.commits[commit]);
+        let credits = latest.commits.iter().map(|commit| &self.commits[commit]);
         for credit in credits.filter(|credit| credit.time >= latest.since) {
             let signers = self.sharers(credit).into_iter().map(|place| &self.signers[place]);
             for signer in signers.filter(|signer| !signer.is_excluded) {
@@ -227,6 +233,11 @@ impl<'r> Credits<'r> {
                 self.agents_co_wrote,
             ));
         }
+        let mut joined = Joined::default();
+        for signer in self.signers.iter().filter(|signer| signer.lines > 0) {
+            joined.add(&signer.name, &signer.signed);
+        }
+        notes.extend(Joined::describe(&joined.into_names()).map(|names| format!("note: {names}")));
         if self.counts_co_authors {
             notes.push(format!("note: a commit's {unit}s are shared with its co-authors"));
         }

@@ -5,6 +5,7 @@ mod staged;
 mod summary;
 mod touched;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::Serialize;
@@ -69,6 +70,9 @@ pub struct DiffBlame {
     pub own_lines: u64,
     /// How many of them are by bots alone.
     pub bot_lines: u64,
+    /// By the name that a person goes by, the other names under which they signed the change or the
+    /// lines that it touches.
+    pub aliases: BTreeMap<String, BTreeSet<String>>,
     /// How many changed files were passed over, being binary or submodules.
     #[serde(skip)]
     pub skipped: usize,
@@ -205,6 +209,7 @@ impl Repository {
             active_since: 0,
             own_lines: 0,
             bot_lines: 0,
+            aliases: BTreeMap::new(),
             skipped,
             is_staged: tip == DiffTip::Staged,
         };

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{CorrectedCommit, DiffBlame, DiffTip, Reviewer};
 use crate::git::{BlameHunk, CommitDetails, Error, ObjectId, Repository, Signature};
-use crate::people::{Roster, is_bot};
+use crate::people::{Joined, Roster, is_bot};
 
 /// How many people are taken from the rest of the files, as for a rule of `CODEOWNERS`.
 const MAX_STAND_INS: usize = 3;
@@ -57,13 +57,15 @@ impl<'r> Team<'r> {
                 own.extend(signers(&details).cloned());
             }
         }
-        let (mut roster, mut recent) = (Roster::default(), Vec::new());
-        own.iter().for_each(|signer| roster.add(&signer.name, signer.address(), signer.time));
         let latest = repository.latest_commits(last, active_since)?;
-        for (commit, is_recent) in latest.commits {
+        let is_recent = HashSet::from_iter(&latest.commits);
+        let mut roster = repository.roster(last, &mut reader, |it| is_recent.contains(&it))?;
+        own.iter().for_each(|signer| roster.add(&signer.name, signer.address(), signer.time));
+        let mut recent = Vec::new();
+        for &commit in &latest.commits {
             for signer in signers(&reader.read(commit)?) {
                 roster.add(&signer.name, signer.address(), signer.time);
-                recent.extend((is_recent && signer.time >= latest.since).then(|| signer.clone()));
+                recent.extend((signer.time >= latest.since).then(|| signer.clone()));
             }
         }
         Ok(Self { repository, roster, own, recent, since: latest.since, commits: BTreeMap::new() })
@@ -157,6 +159,12 @@ impl<'r> Team<'r> {
         };
         let listed = ranked.into_iter().enumerate().filter(is_listed);
         blame.reviewers = listed.map(|(_, (reviewer, _))| reviewer).collect();
+        let mut joined = Joined::default();
+        let touched = self.commits.values().filter(|(_, lines)| lines.removed + lines.nearby > 0);
+        for signer in touched.flat_map(|(details, _)| signers(details)).chain(&self.own) {
+            joined.add(&name(signer), &signer.name);
+        }
+        blame.aliases = joined.into_names();
         blame.corrected = self.commits_by(|lines| lines.removed);
         blame.nearby = self.commits_by(|lines| lines.nearby);
         blame.active_since = self.since;

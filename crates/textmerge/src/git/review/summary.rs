@@ -7,7 +7,8 @@ use bstr::ByteSlice;
 use super::{CorrectedCommit, DiffBlame};
 use crate::git::DateFormat;
 use crate::output::table::Table;
-use crate::output::text::count;
+use crate::output::text::{count, one_line};
+use crate::people::Joined;
 
 impl DiffBlame {
     /// Writes the first `top` reviewers and corrected commits, or all if that is 0, and what was
@@ -51,6 +52,9 @@ impl DiffBlame {
         }
         if self.bot_lines > 0 {
             writeln!(out, "Left out: {} by bots.", count(self.bot_lines, "line"))?;
+        }
+        if let Some(names) = Joined::describe(&self.aliases) {
+            writeln!(out, "Names {}.", one_line(&names))?;
         }
 
         let (commits, [lines, about]) = match &self.corrected[..] {

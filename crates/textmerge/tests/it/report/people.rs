@@ -219,11 +219,13 @@ fn names_that_share_an_address_are_one_person_in_every_command() {
         "blame-diff d e",
     ];
     for line in commands {
-        let text = repo.textmerge(&line.split(' ').collect::<Vec<_>>()).success();
+        let output = repo.textmerge(&line.split(' ').collect::<Vec<_>>());
+        assert!(format!("{output:?}").contains("Ann Alder = ann77"), "{output:?}");
+        let text = output.success();
         // The table of commits names each author as the commit does.
         let people = text.split("Corrects").next().unwrap();
         assert!(["Ann Alder", "Cy", "Di"].iter().all(|name| people.contains(name)), "{text}");
-        assert!(!people.contains("ann77"), "{text}");
+        assert!(!people.replace("Ann Alder = ann77", "").contains("ann77"), "{text}");
     }
     assert!(report(&repo, "--exclude-author=Alder d").contains("2 lines in 1 file by 2 authors"));
 }
@@ -254,4 +256,27 @@ fn a_path_starts_no_line_of_a_history() {
     let gits = repo.git(&["diff", "a", "b"]);
     let names = gits.lines().filter(|line| line.starts_with("--- ") || line.starts_with("+++ "));
     assert_eq!(names.filter(|name| ours.lines().any(|line| line == name.trim_end())).count(), 2);
+}
+
+#[test]
+fn commits_that_are_old_and_not_blamed_still_tell_who_is_one_person() {
+    // Only the first commit has the full name, and only the next two show that `lab@` is shared.
+    let mut authors = vec!["Ann Alder <ann@x>", "Eve Elm <lab@x>", "Flo Fir <lab@x>"];
+    authors.extend(["ann77 <ann@x>", "Cy Cedar <lab@x>", "Di Daisy <lab@x>"]);
+    authors.extend([BO; 300]);
+    let commits = authors.iter().enumerate().map(|(n, author)| {
+        let parent = n.checked_sub(1).map_or(String::new(), |n| format!("c{n}"));
+        let text: String = (3..=n.min(5)).map(|line| format!("word{line}\n")).collect();
+        let commit = Commit::new(&format!("c{n}"), &parent).author(author).at(n as i64);
+        commit.file("f", text)
+    });
+    let mut repo = Repo::new();
+    let last = Commit::new("tip", "c305").author(BO).at(3 * YEAR);
+    let change = Commit::new("next", "tip").author(BO).at(3 * YEAR).file("f", "");
+    repo.import(commits.chain([last.file("f", "word3\nword4\nword5\n"), change]));
+    for line in ["blame-tree tip", "blame --words tip -- f", "blame-diff --json tip next"] {
+        let text = repo.textmerge(&line.split(' ').collect::<Vec<_>>()).success();
+        assert!(["Ann Alder", "Cy Cedar", "Di Daisy"].iter().all(|it| text.contains(it)), "{text}");
+        assert!(!text.contains("= Cy") && !text.contains("[\"Cy"), "{text}");
+    }
 }

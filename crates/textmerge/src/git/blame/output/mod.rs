@@ -116,7 +116,13 @@ impl<'a> BlameWriter<'a> {
         if !offsets.chain([text.len()]).is_sorted() {
             return Err(Error::LineRange { message: "the runs do not fit the text".into() });
         }
-        let legend = words::Legend::new(runs, &self.utf8_details(commits)?, self.style);
+        let PreparedBlame { repository, commit, parents, .. } = self.blame;
+        // Uncommitted text has no commit of its own, and on a new branch no parent.
+        let tip = parents.iter().chain([commit]).find(|it| !it.is_null());
+        let mut reader = repository.commit_reader()?.encoding("UTF-8");
+        let roster = tip.map(|&tip| repository.roster(tip, &mut reader, |_| false)).transpose()?;
+        let details = self.utf8_details(commits)?;
+        let legend = words::Legend::new(runs, &details, roster.unwrap_or_default(), self.style);
         let mut out = Output { buffer: Vec::new(), sink: out };
         let written = legend.write(text, runs, &mut out).and_then(|()| out.finish());
         written.map_err(write_error)

@@ -18,8 +18,8 @@ use super::{BlameStyle, Output, digits};
 use crate::git::{CommitDetails, ObjectId, WordRun};
 use crate::output::color::paint;
 use crate::output::table::Table;
-use crate::output::text::{percent, printable, readable};
-use crate::people::{AuthorId, People, Roster};
+use crate::output::text::{one_line, percent, printable, readable};
+use crate::people::{AuthorId, Joined, People, Roster};
 
 /// The terminal's own colours, which suit its background, and then the same underlined. Authors
 /// beyond these have their tags in the text.
@@ -39,6 +39,8 @@ struct Author {
 pub(super) struct Legend {
     /// With the most words first.
     authors: Vec<Author>,
+    /// Who was met under several names.
+    joined: Option<String>,
     /// For each run, its place in `authors`.
     of_run: Vec<usize>,
 }
@@ -47,21 +49,22 @@ impl Legend {
     pub(super) fn new(
         runs: &[WordRun],
         commits: &BTreeMap<ObjectId, CommitDetails>,
+        mut roster: Roster,
         style: &BlameStyle,
     ) -> Self {
-        let mut roster = Roster::default();
         for CommitDetails { author, .. } in commits.values() {
             roster.add(&author.name, author.address(), author.time);
         }
         let aliases = roster.aliases();
         // `None` stands for everyone before the range of revisions.
-        let mut people = People::default();
+        let (mut people, mut joined) = (People::default(), Joined::default());
         let mut counts = HashMap::<Option<AuthorId>, u64>::default();
         let mut writers = Vec::with_capacity(runs.len());
         for run in runs {
             let author = &commits[&run.commit].author;
             let name = aliases.name(&author.name, author.address());
             let writer = (!run.is_outside).then(|| people.identify(name, author.address()));
+            writer.inspect(|_| joined.add(name, &author.name));
             *counts.entry(writer).or_default() += u64::from(run.words);
             writers.push(writer);
         }
@@ -82,7 +85,8 @@ impl Legend {
             };
             authors.push(Author { name, tag, color: color.filter(|_| style.color_words), words });
         }
-        Self { authors, of_run: writers.iter().map(|id| places[id]).collect() }
+        let joined = Joined::describe(&joined.into_names());
+        Self { authors, joined, of_run: writers.iter().map(|id| places[id]).collect() }
     }
 
     /// Writes the lines of `text` that `runs` cover, and then the legend.
@@ -133,7 +137,8 @@ impl Legend {
             .colored("", |author| (author.tag.clone(), author.color))
             .number("", share)
             .colored("", |author| (author.name.clone(), author.color))
-            .write(out)
+            .write(out)?;
+        self.joined.iter().try_for_each(|names| writeln!(out, "Names {}.", one_line(names)))
     }
 }
 
