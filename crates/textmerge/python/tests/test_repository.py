@@ -2,7 +2,7 @@ import json
 import pickle
 import subprocess
 import sysconfig
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas
@@ -79,6 +79,24 @@ def test_words_history_and_a_changes_blame(git):
     assert blame.reviewers == [textmerge.Reviewer("Ada Alder", "ada@example.com", 2, 2)]
     assert [(commit.id, lines) for commit, lines in blame.corrected] == [(ada, 2)]
     assert commits(repository.blame("a.py", since=datetime(2999, 1, 1))) == [bo]
+
+
+def test_a_staged_insertion_has_reviewers_and_nearby_commits(git):
+    (git.path / "README.md").write_text("Menu\n" + Path("README.md").read_text("utf-8"), "utf-8")
+    git("add", ".")
+    repository, (ada, bo) = textmerge.Repository(), git.commits
+    since = datetime(2021, 1, 1, tzinfo=UTC)
+    blame = repository.blame_diff(active_since=since)
+    assert blame == repository.blame_diff("HEAD", staged=True, active_since=since)
+    assert [(commit.id, lines) for commit, lines in blame.nearby] == [(ada, 2), (bo, 1)]
+    people = [(one.name, one.active, one.latest.year) for one in blame.reviewers]
+    assert people == [("Bo Birch", True, 2021), ("Cy", True, 2021), ("Ada Alder", False, 2020)]
+    assert (blame.corrected, blame.active_since, blame.aliases) == ([], since, {})
+    assert repository.blame_diff("HEAD", "HEAD").reviewers == []
+    with pytest.raises(textmerge.InputError, match="no tip"):
+        repository.blame_diff("HEAD~1", "HEAD", staged=True)
+    with pytest.raises(TypeError, match="active_since must be"):
+        repository.blame_diff(active_since="2021")
 
 
 def test_refactoring_is_seen_through(git):

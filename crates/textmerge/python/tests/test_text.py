@@ -110,6 +110,8 @@ def test_files_and_folders_are_shifted_and_no_text_is_overwritten(tmp_path):
     files = old / "d.txt", new / "d.txt", old / "d.ann"
     assert list(textmerge.shift_files(*files, output=out / "e.ann")) == [out / "e.ann"]
     assert "rained" in (old / "d.ann.deleted").read_text()
+    textmerge.shift_files(*files, output=out / "e.ann", deleted=tmp_path / "side")
+    assert "rained" in (tmp_path / "side").read_text()
     with pytest.raises(textmerge.StrictError, match="'rained' is deleted"):
         textmerge.shift_files(*files, output=out / "f.ann", strict=True)
     with pytest.raises(textmerge.StrictError, match="'rained' is deleted"):

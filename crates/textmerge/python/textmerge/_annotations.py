@@ -34,7 +34,7 @@ class ShiftOptions(TypedDict, total=False):
     strict: bool
     """Raise `StrictError`, and write nothing, where `--strict` would fail."""
     keep_absent: bool
-    """With a baseline, also write the findings that are gone."""
+    """In a SARIF log, also write the findings that are gone."""
 
 
 @dataclass(frozen=True)
@@ -147,14 +147,16 @@ def shift_files(
     annotations: AnyPath,
     *,
     output: AnyPath,
+    deleted: AnyPath | None = None,
     **options: Unpack[ShiftOptions],
 ) -> dict[Path, Shifted]:
     """Do what `textmerge shift OLD NEW SPANS -o OUTPUT` does, with files or with folders.
 
     `old` may be `None` where the file embeds its documents. Nothing is written unless every file
-    can be moved. Returns each file that was written.
+    can be moved. `deleted` is `--deleted`. Returns each file that was written.
     """
     before = None if old is None else os.fsdecode(old)
     after, file, target = map(os.fsdecode, (new, annotations, output))
-    written = _native.shift_files(before, after, file, target, native_options(options))
+    side = None if deleted is None else os.fsdecode(deleted)
+    written = _native.shift_files(before, after, file, target, side, native_options(options))
     return {Path(path): shifted(raw) for path, raw in written}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -57,9 +58,9 @@ def native_options(options: BlameOptions) -> dict[str, object]:
     }
 
 
-def timestamp(since: date) -> int:
+def timestamp(since: date, name: str = "since") -> int:
     if not isinstance(since, date):
-        raise TypeError(f"since must be a datetime or a date, not {type(since).__name__}")
+        raise TypeError(f"{name} must be a datetime or a date, not {type(since).__name__}")
     when = since if isinstance(since, datetime) else datetime(since.year, since.month, since.day)
     return int(when.timestamp())
 
@@ -184,6 +185,12 @@ class Reviewer:
     email: str
     removed_lines: int
     nearby_lines: int
+    active: bool = field(default=True, compare=False)
+    """Whether they wrote or co-wrote any commit since `DiffBlame.active_since`."""
+    latest: datetime | None = field(default=None, compare=False)
+    """When they wrote the latest of these lines."""
+    file_lines: int = field(default=0, compare=False)
+    """Their lines in the whole of the touched files, counted only if nobody else is active."""
 
 
 @dataclass(frozen=True)
@@ -195,3 +202,23 @@ class DiffBlame:
     corrected: list[tuple[Commit, int]] = field(repr=False)
     """The commits that lose lines, and how many, most first."""
     hunks: list[Hunk] = field(repr=False)
+    nearby: list[tuple[Commit, int]] = field(repr=False)
+    """The commits whose lines stand within three of a pure insertion, and how many, most first."""
+    active_since: datetime | None = field(repr=False)
+    own_lines: int = field(repr=False)
+    """The touched lines that only the change's own authors wrote."""
+    bot_lines: int = field(repr=False)
+    aliases: dict[str, list[str]] = field(repr=False)
+    """By the name that a person goes by, the other names that were counted as theirs."""
+
+
+def diff_blame(
+    table: _native.Table,
+    summary: bytes,
+    corrected: list[tuple[Commit, int]],
+    nearby: list[tuple[Commit, int]],
+) -> DiffBlame:
+    raw = json.loads(summary)
+    reviewers = [Reviewer(**one | {"latest": moment(one["latest"])}) for one in raw["reviewers"]]
+    rest = raw["own_lines"], raw["bot_lines"], raw["aliases"]
+    return DiffBlame(reviewers, corrected, hunks(table), nearby, moment(raw["active_since"]), *rest)

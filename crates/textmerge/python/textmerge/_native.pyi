@@ -53,7 +53,7 @@ def shift_documents(
     texts: list[str] | list[tuple[str, str]], file: bytes, options: _Options
 ) -> Shifted: ...
 def shift_files(
-    old: str | None, new: str, file: str, output: str, options: _Options
+    old: str | None, new: str, file: str, output: str, deleted: str | None, options: _Options
 ) -> list[tuple[Path, Shifted]]: ...
 
 @final
@@ -81,8 +81,12 @@ class Repository:
     def blame_tree(self, rev: str, paths: list[bytes], options: _Options) -> Table: ...
     def history(self, file: _Options, patch: bool) -> list[tuple[Commit, bytes, _Pairs, str]]: ...
     def blame_diff(
-        self, base: str, tip: str, paths: list[bytes], options: _Options
-    ) -> tuple[Table, list[tuple[str, str, int, int]], list[tuple[Commit, int]]]: ...
+        self,
+        change: tuple[str, str | None],
+        paths: list[bytes],
+        active_since: int | None,
+        options: _Options,
+    ) -> tuple[Table, bytes, list[tuple[Commit, int]], list[tuple[Commit, int]]]: ...
     def track_spans(
         self, path: str, pairs: _Pairs, route: _Options
     ) -> list[tuple[bytes, _Placed]]: ...

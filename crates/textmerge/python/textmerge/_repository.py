@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple, Unpack, cast
 
 from . import _annotations, _blame, _native, _resolve
 from ._annotations import Shifted, ShiftOptions
 from ._arguments import AnyPath, encoded
-from ._blame import BlameOptions, Commit, DiffBlame, Hunk, LineChange, Reviewer, TreeBlame, WordRun
+from ._blame import BlameOptions, Commit, DiffBlame, Hunk, LineChange, TreeBlame, WordRun
+from ._errors import InputError
 from ._merge import rule_list
 from ._resolve import ResolveReport
 from ._spans import Spans, Status, pairs
@@ -122,20 +124,30 @@ class Repository:
 
     def blame_diff(
         self,
-        base: str,
-        tip: str = "HEAD",
+        base: str = "HEAD",
+        tip: str | None = None,
         *,
+        staged: bool = False,
+        active_since: date | None = None,
         paths: AnyPath | Iterable[AnyPath] = (),
         **options: Unpack[BlameOptions],
     ) -> DiffBlame:
         """Who wrote the lines of `base` that `tip` removes or rewrites.
 
-        For a pull request, `base` is the first of `merge_bases(main, tip)`. As in the
-        command's summary, `ignore_refactoring` is on unless it or git's setting is false.
+        `tip` is `HEAD` by default. With `staged`, or with neither commit, the change ends at what
+        is staged. For a pull request, `base` is the first of `merge_bases(main, tip)`.
+
+        People are active if they have a commit since `active_since`, by default a year before
+        `tip`. As in the command's summary, `ignore_refactoring` is on unless it or git's setting
+        is false.
         """
-        chosen = _pathspecs(paths), _blame.native_options(options)
-        table, reviewers, corrected = self._native.blame_diff(base, tip, *chosen)
-        return DiffBlame([Reviewer(*one) for one in reviewers], corrected, _blame.hunks(table))
+        if staged and tip is not None:
+            raise InputError("a staged change has no tip")
+        if tip is None and not staged and base not in ("HEAD", "@"):
+            tip = "HEAD"
+        since = None if active_since is None else _blame.timestamp(active_since, "active_since")
+        chosen = _pathspecs(paths), since, _blame.native_options(options)
+        return _blame.diff_blame(*self._native.blame_diff((base, tip), *chosen))
 
     def track_spans(
         self, path: AnyPath, spans: Spans, *, old: str, new: str | None = "HEAD"

@@ -131,6 +131,7 @@ pub(super) fn shift_files(
     new: PathBuf,
     file: PathBuf,
     output: PathBuf,
+    deleted: Option<PathBuf>,
     options: Options,
 ) -> PyResult<Vec<(PathBuf, Shifted)>> {
     let (strict, options) = (options.strict(), options.convert()?);
@@ -142,13 +143,17 @@ pub(super) fn shift_files(
         let written =
             corpus.files().map(|(name, shifted)| Ok((output.join(name), strict.check(shifted)?)));
         let written = written.collect::<Outcome<_>>()?;
-        call::inline(py, || Ok(corpus.save(&output)?))?;
+        call::inline(py, || Ok(corpus.save_with_side_files(&output, deleted.as_deref())?))?;
         return Ok(written);
     }
     let shifted = call::on_thread(py, move |_| {
         Ok(formats::shift_files(old.as_deref(), &new, &file, &options)?)
     })?;
     let written = strict.check(&shifted)?;
-    call::inline(py, || Ok(shifted.save(Some(&output), &shifted.side_file(Some(&output)))?))?;
+    call::inline(py, || {
+        let default =
+            || shifted.check_side_file(&output).map(|()| shifted.side_file(Some(&output)));
+        Ok(shifted.save(Some(&output), &deleted.map_or_else(default, Ok)?)?)
+    })?;
     Ok(vec![(output, written)])
 }

@@ -10,7 +10,7 @@ use spanshift_core::{CharOffset, TextIndex, Unit};
 
 use super::annotations::{self, Shifted};
 use super::blame::{Commit, Options, Table, TableBuilder, lossy};
-use super::fault::Outcome;
+use super::fault::{Fault, Outcome};
 use super::spans::{Placed, spans, text};
 use super::{call, resolve};
 use crate::git::{self, Contents, OpenOptions, PreparedBlame, Tracker, TreeItem, Watch};
@@ -72,11 +72,9 @@ impl Route {
 /// A commit, the file's path in it, the first and the count of each range of lines, and the diff.
 type Change = (Commit, Vec<u8>, Vec<(u32, usize)>, String);
 
-/// Name, address, removed lines and nearby lines.
-type Reviewer = (String, String, u64, u64);
-
-/// The removed lines, the people to ask, and the corrected commits with their counts of lines.
-type DiffBlame = (Table, Vec<Reviewer>, Vec<(Commit, u64)>);
+/// The removed lines, the JSON of `blame-diff`, and its corrected and nearby commits with their counts
+/// of lines.
+type DiffBlame = (Table, Vec<u8>, Vec<(Commit, u64)>, Vec<(Commit, u64)>);
 
 fn warn_if_shallow(repository: &git::Repository) -> Outcome<()> {
     repository.shallow_warning()?.inspect(|warning| call::warn(warning));
@@ -197,28 +195,35 @@ impl Repository {
         })
     }
 
+    /// With no `tip`, the change ends at what is staged.
     fn blame_diff(
         &self,
         py: Python<'_>,
-        base: String,
-        tip: String,
+        change: (String, Option<String>),
         paths: Vec<Vec<u8>>,
+        active_since: Option<i64>,
         options: Options,
     ) -> PyResult<DiffBlame> {
         self.with(py, move |repository, _| {
+            let (base, tip) = change;
             let plan = options.plan(repository, &base)?;
-            let tip = repository.resolve_commit(tip)?;
+            let tip = tip.map(|tip| repository.resolve_commit(tip)).transpose()?;
+            let tip = tip.map_or(git::DiffTip::Staged, git::DiffTip::Commit);
             warn_if_shallow(repository)?;
             let options = plan.options().clone().for_report();
-            let blame = repository.blame_diff(plan.commit()?, tip, &paths, &options)?;
+            let review =
+                active_since.into_iter().fold(Default::default(), git::ReviewOptions::active_since);
+            let blame = repository.review(plan.commit()?, tip, &paths, &options, &review)?;
             let mut table = TableBuilder::new(repository)?;
             blame.files.iter().try_for_each(|file| table.add(&file.path, &file.hunks))?;
-            let reviewer = |one: &git::Reviewer| {
-                (lossy(&one.name), lossy(&one.email), one.removed_lines, one.nearby_lines)
-            };
-            let corrected = blame.corrected.into_iter();
-            let corrected = corrected.map(|one| (Commit(one.commit, one.details), one.lines));
-            Ok((table.table, blame.reviewers.iter().map(reviewer).collect(), corrected.collect()))
+            let summary = serde_json::to_vec(&blame).map_err(Fault::other)?;
+            let [corrected, nearby] = [blame.corrected, blame.nearby].map(|commits| {
+                commits
+                    .into_iter()
+                    .map(|one| (Commit(one.commit, one.details), one.lines))
+                    .collect()
+            });
+            Ok((table.table, summary, corrected, nearby))
         })
     }
 
