@@ -47,7 +47,7 @@ pub(super) fn search<'r>(
         let is_suspect = json::literals(row).any(|literal| {
             let key = std::mem::replace(&mut before, literal.raw());
             let is_offset = !literal.is_string() && matches!(key, "\"start\"" | "\"end\"");
-            let may_leak = || lost.may_be_in(&literal.id());
+            let may_leak = || is_piece(literal.raw()) || lost.may_be_in(&literal.id());
             !is_offset && *verdicts.entry(literal.raw()).or_insert_with(may_leak)
         });
         if is_suspect {
@@ -79,6 +79,9 @@ impl Search<'_> {
             return self.check(&node.id(), Field { is_number: is_number(&node), ..field });
         }
         let items = node.array().unwrap_or_default();
+        if let Some(text) = joined_pieces(&items) {
+            self.check(&text, field);
+        }
         // Beside two numbers, a string is the label of a span. Among strings, it may be a token.
         let has_offsets = items.windows(2).any(|pair| pair.iter().all(is_number));
         for item in items {
@@ -109,6 +112,21 @@ impl Search<'_> {
             self.path.truncate(outer);
         }
     }
+}
+
+/// Whether `json` is a tokenizer's marked piece of a word, as in `["Qu", "##ill"]` or `["ĠQu", "ill"]`.
+fn is_piece(json: &str) -> bool {
+    ["\"##", "\"Ġ", "\"▁", "\"\\u0120", "\"\\u2581"].iter().any(|mark| json.starts_with(mark))
+}
+
+/// The text of `items`, if they are such pieces.
+fn joined_pieces(items: &[Node]) -> Option<String> {
+    let first = items.iter().find(|item| is_piece(item.raw()))?;
+    let pieces: Vec<_> = items.iter().filter_map(|item| item.string()).collect();
+    Some(match first.raw().starts_with("\"##") {
+        true => pieces.join(" ").replace(" ##", ""),
+        false => pieces.concat().replace(['Ġ', '▁'], " "),
+    })
 }
 
 /// What the values under `key` are.

@@ -131,7 +131,9 @@ impl<'a> Rewrite<'a> {
             self.out.record(status, self.mover.review, describe);
         }
         let replacement = Replacement { old: &old_text[old.range()], new: &new_text[new.clone()] };
-        if status >= Status::Edited && is_counted {
+        // A prediction or a relation may be on other text than any span that is counted.
+        let has_label = || span.get("label").or(span.get("labels")).is_some();
+        if status >= Status::Edited && (is_counted || has_label()) {
             self.lost.add(replacement);
         }
         if status == Status::Deleted {

@@ -140,6 +140,8 @@ fn old_text_is_found_however_a_field_spells_it() {
         ("Ann", json!({"note": "Ask Ann"})),
         ("Will", json!({"note": "Ask Will"})),
         ("Bo Li", json!({"words": ["saw", "li"]})),
+        ("Orla Quill", json!({"pieces": ["saw", "Or", "##la", "today"]})),
+        ("Orla Quill", json!({"pieces": ["Ġsaw", "ĠQu", "ill"]})),
         ("Wu", json!({"note": "Ask Wu"})),
         ("田中太郎", json!({"note": "田中さんに聞く"})),
     ] {
