@@ -149,6 +149,37 @@ fn the_address_of_a_link_captures_no_span() {
 }
 
 #[test]
+fn the_label_of_a_link_captures_no_span() {
+    for (markdown, text) in [
+        ("Use the [«zap»][zap] library.\n\n[zap]: https://a.org/zap\n", "Use the «zap» library.\n"),
+        ("See [«kettle»][].\n\n[Kettle]: /kettle \"Kettle\"\n", "See «kettle».\n"),
+        ("- [«How parsers work»]\n\n[how parsers work]: a.md\n", "- «How parsers work»\n"),
+        ("On [«Okio»][okio] now.\n\n[okio]: /okio\n", "On «Okio» now.\n\n[okio]: /okio\n"),
+        ("See the [«LICENSE»](LICENSE) file.", "See the «LICENSE» file."),
+    ] {
+        check(markdown, text, Kept);
+        check(text, markdown, Kept);
+    }
+    check("See [a][«b»].\n\n[b]: /c\n", "Do see [a][«b»].\n\n[b]: /d\n", Kept);
+    check("See [a].\n\n[a]: «/old/page»\n", "See [a].\n\n[a]: «/new/page»\n", Edited);
+    check("x = «rows»[0][1];", "x = «cells»[0][2];", Edited);
+}
+
+#[test]
+fn neighbouring_made_up_names_are_divided_by_a_guess() {
+    check("Write to Dr. «Orla Quill» today.", "Write to Al «Noor» today.", Edited);
+    check("Write to Mr «Orla Quill» today.", "Write to Al «Eva Noor» today.", Ambiguous);
+    check("Send it to «12 Mill Lane» 4471 now.", "Send it to «Old Road» 9 8802 now.", Ambiguous);
+    // A long substitute does not hide the lines after it.
+    check(
+        "Ann Lee\n12 Mill Lane Flat B\n«Tarnow»\nPoland\n",
+        "Bo\nAl Eva Marie Ian Okoro Tam Priya\n«Noor Li»\nBerg\n",
+        Edited,
+    );
+    check("«Nora» is very reliable.", "«Berg Noor» is very reliable.", Edited);
+}
+
+#[test]
 fn a_long_table_is_replaced_cell_for_cell() {
     let cells = (0..1500).flat_map(|row| {
         [format!("name{row} son→[X]"), ",".into(), format!("{row}→**"), "\n".into()]
@@ -191,6 +222,30 @@ fn a_reworded_span_is_found_by_its_telling_words() {
         "Nothing else changes in this part of the page.\nWith colour on, «OSC 8 escape sequences» serve.\n",
         Edited,
     );
+}
+
+#[test]
+fn a_reworded_span_has_the_ends_of_a_phrase() {
+    for (old, new) in [
+        (
+            "It follows the «best habits of gardeners». Ask one.",
+            "It follows the «gardeners' best habits». Ask one.",
+        ),
+        ("Fill in the «application form» or call us.", "Fill in the «app form» and then call us."),
+        ("- «Chapter 3 - Up and Running»\n- Next\n", "- «Up and Running»\n- Next\n"),
+        ("- «Is it safe?»\n- Next\n", "- «Is it a safe way to travel?»\n- Next\n"),
+        (
+            "Read «“Boiling Water for Tea”» first.",
+            "Read the «“Making Tea with Hot Water”» section first.",
+        ),
+        (
+            "> See «the long guide to\n> kettles» for more.",
+            "> See «the long guide\n> to kettles» for more.",
+        ),
+        ("{\n    «let pot = heat(water);»\n}\n", "{\n    «let pot = boil(water, lid)?;»\n}\n"),
+    ] {
+        check(old, new, Edited);
+    }
 }
 
 #[test]

@@ -6,6 +6,9 @@ use super::Status;
 use super::token::Texts;
 use super::words::Bits;
 
+/// A link that is worth this much owns its tokens.
+pub(super) const FIRM: Bits = 30.0;
+
 /// A stretch of old tokens and a stretch of new ones. Either may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Pair {
@@ -29,6 +32,31 @@ impl Pair {
 
     pub(super) fn is_one_sided(&self) -> bool {
         self.old.is_empty() || self.new.is_empty()
+    }
+}
+
+/// One end of a stretch of tokens.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Start,
+    End,
+}
+
+impl End {
+    pub(super) const BOTH: [Self; 2] = [Self::Start, Self::End];
+
+    /// The boundary at this end of `tokens`.
+    pub(super) fn of(self, tokens: &Range<usize>) -> usize {
+        if self == Self::Start { tokens.start } else { tokens.end }
+    }
+
+    /// The token that lies `steps` outward from the first one inside this end, which is at the
+    /// boundary `at`. Before the start of a text, it wraps around to one that does not exist.
+    pub(super) fn outward(self, at: usize, steps: usize) -> usize {
+        match self {
+            Self::Start => at.wrapping_sub(steps),
+            Self::End => (at + steps).wrapping_sub(1),
+        }
     }
 }
 
@@ -60,6 +88,12 @@ impl Link {
 
     pub(super) fn status(&self) -> Status {
         if self.moved { Status::Moved } else { Status::Kept }
+    }
+
+    /// The old tokens that the link's `new` token comes from. A respelling cannot be divided.
+    pub(super) fn source_of(&self, new: usize) -> Range<usize> {
+        let offset = new - self.at.new.start;
+        if self.equal { self.at.part(offset..offset + 1).old } else { self.at.old.clone() }
     }
 
     /// Whether the link is worth `bits`, found without reading all of a long one.

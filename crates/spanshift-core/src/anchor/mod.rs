@@ -20,30 +20,32 @@
 // lies between them (by `local` and `spelling`). `align` runs those stages, settles insertions and
 // deletions that could stand in several places, says what moved, and leaves `links`.
 //
-// `place` then reads each span off the links. It asks `partial` and `replaced` what stands where
-// text is gone (by `stand_ins`, `substitution` and `row_alignment`), `quote` whether that text turned up
-// elsewhere, `grow` and `space` how far the span's ends reach, and `digest` whether it is unchanged.
+// `place` then reads each span off the links. Where they leave it in doubt, `search` takes the place
+// that `score` rates best by its `weights`, and `long` does that job for a long span. `replaced` says
+// what stands where text is gone (by `stand_ins`, `substitution` and `row_alignment`), `space` where
+// an end in white space goes, and `digest` whether a span is unchanged.
 //
 // With no old text, `context` finds a quote by what stood around it.
 mod align;
 mod context;
 mod digest;
 mod gaps;
-mod grow;
 mod links;
 mod local;
+mod long;
 mod markup;
-mod partial;
 mod place;
-mod quote;
 mod replaced;
 mod row_alignment;
 mod runs;
+mod score;
+mod search;
 mod space;
 mod spelling;
 mod stand_ins;
 mod substitution;
 mod token;
+mod weights;
 mod words;
 
 use std::fmt;

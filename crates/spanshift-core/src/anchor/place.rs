@@ -5,20 +5,13 @@ use std::sync::OnceLock;
 
 use super::align::SlideRange;
 use super::digest::Digests;
-use super::links::{Link, Links, Pair};
-use super::quote::{Concordances, FIRM, Quotes};
+use super::links::{End, FIRM, Link, Links, Pair};
 use super::replaced::{Cut, Gaps, Replacements};
 use super::runs::LONG;
-use super::token::{Texts, Tokens, common_prefix, common_suffix};
-use super::words::Bits;
-use super::{Status, align, grow, space, spelling};
-
-/// A span of more tokens than this is placed without reading them all. Had it turned up elsewhere,
-/// it would have been a run.
-pub(super) const LONG_SPAN: usize = 256;
-
-/// How much better its surroundings must fit for an edited place to beat the span's own words.
-const QUOTE_ADVANTAGE: Bits = 8.0;
+use super::score::LONGEST_SCORED;
+use super::search::{Concordances, Found, Search};
+use super::token::{Break, Texts, Tokens, common_prefix, common_suffix};
+use super::{Status, align, space, spelling};
 
 /// Where one end of a span went.
 #[derive(Clone)]
@@ -43,8 +36,10 @@ impl NewTokens {
         Self { start, end, status }
     }
 
-    pub(super) fn between([start, end]: [Cut; 2]) -> Self {
-        Self { start: Edge::At(start), end: Edge::At(end), status: Status::Kept }
+    /// What took a span's place, which may be a guess.
+    fn between(([start, end], is_guess): ([Cut; 2], bool)) -> Self {
+        let status = if is_guess { Status::Ambiguous } else { Status::Kept };
+        Self { start: Edge::At(start), end: Edge::At(end), status }
     }
 
     pub(super) fn tokens(&self) -> Range<usize> {
@@ -53,17 +48,6 @@ impl NewTokens {
             Edge::At(cut) => cut.token..cut.token,
         });
         start.start..end.end
-    }
-
-    /// Takes in those of the new `tokens` that lie beyond either end.
-    pub(super) fn widen(&mut self, new: &Tokens, tokens: Range<usize>) {
-        let (held, [start, end]) = (self.tokens(), Cut::around(new, &tokens));
-        if tokens.start < held.start {
-            self.start = Edge::At(start);
-        }
-        if tokens.end > held.end {
-            self.end = Edge::At(end);
-        }
     }
 }
 
@@ -94,12 +78,9 @@ impl<'a> Placer<'a> {
         let placed = if tokens.is_empty() {
             self.place_blank(&bytes, tokens.start)
         } else {
-            self.find(&tokens, &bytes).map(|mut found| {
-                if tokens.len() <= LONG_SPAN {
-                    grow::grow(&self.texts, &self.links, &tokens, &mut found);
-                }
-                (self.bytes_of(&found, &bytes, &tokens), found.status)
-            })
+            let found = self.find(&tokens, &bytes);
+            let found = found.map(|found| self.enclosed(&tokens, found));
+            found.map(|found| (self.bytes_of(&found, &bytes, &tokens), found.status))
         };
         match placed {
             Some((new, status)) if new.is_empty() == bytes.is_empty() => {
@@ -114,10 +95,6 @@ impl<'a> Placer<'a> {
                 (at..at, Status::Deleted)
             }
         }
-    }
-
-    fn quotes(&self) -> Quotes<'_> {
-        Quotes { texts: &self.texts, links: &self.links, index: &self.index }
     }
 
     pub(super) fn replacements(&self) -> Replacements<'_> {
@@ -138,14 +115,12 @@ impl<'a> Placer<'a> {
     /// The tag or the mask that stands where a span stood.
     fn stand_in(&self, span: [Cut; 2]) -> Option<NewTokens> {
         let framed = || self.framed_replacements().stand_in(span);
-        let (cuts, has_rival) = self.replacements().stand_in(span).or_else(framed)?;
-        let status = if has_rival { Status::Ambiguous } else { Status::Kept };
-        Some(NewTokens { status, ..NewTokens::between(cuts) })
+        self.replacements().stand_in(span).or_else(framed).map(NewTokens::between)
     }
 
-    /// What stands where a span stood, if all between two long links is one row of substitutions.
-    pub(super) fn substitute(&self, span: [Cut; 2]) -> Option<[Cut; 2]> {
-        let cuts = self.framed_replacements().between_neighbours(span)?;
+    /// What stands where a span stood, by the text on both sides of it.
+    fn substitute(&self, replacements: Replacements, span: [Cut; 2]) -> Option<NewTokens> {
+        let found = NewTokens::between(replacements.substitute(span)?);
         // Where an item left the top of a list and another joined its end, the rest only slid up.
         let tokens = span[0].token..span[1].token;
         let was_elsewhere = |at: usize| {
@@ -153,58 +128,120 @@ impl<'a> Placer<'a> {
             links.any(|link| link.at.old.end <= tokens.start || tokens.end <= link.at.old.start)
         };
         // Numbers recur by chance.
-        let is_word =
-            |&at: &usize| self.texts.new.slice(at..at + 1).starts_with(char::is_alphabetic);
-        let mut words = (cuts[0].token..cuts[1].token).filter(is_word).peekable();
-        (words.peek().is_none() || !words.all(was_elsewhere)).then_some(cuts)
+        let is_word = |&at: &usize| self.texts.new.token(at).starts_with(char::is_alphabetic);
+        let mut words = found.tokens().filter(is_word).peekable();
+        (words.peek().is_none() || !words.all(was_elsewhere)).then_some(found)
+    }
+
+    /// Where a span went that is only a part of a word, or of words that were joined.
+    fn within_word(&self, span: [Cut; 2], over: Range<usize>) -> Option<NewTokens> {
+        if let Some(cuts) = self.replacements().part_of_word(span, over.clone()) {
+            return Some(NewTokens::between((cuts, false)));
+        }
+        let [link] = &self.links.all[over] else { return None };
+        let (whole, part) = (self.texts.old.bytes(link.at.old.clone()), span[0].byte..span[1].byte);
+        let is_part =
+            !link.equal && whole.start <= part.start && part.end <= whole.end && whole != part;
+        let [start, end] = [0; 2].map(|_| Edge::Linked(link.at.clone()));
+        is_part.then_some(NewTokens { start, end, status: link.status() })
     }
 
     /// Where the old `tokens` went, which a span of these `bytes` overlaps.
     fn find(&self, tokens: &Range<usize>, bytes: &Range<usize>) -> Option<NewTokens> {
         let over = self.links.over_old(tokens);
-        let ends = || {
-            let [mut start, mut end] = Cut::around(&self.texts.old, tokens);
-            (start.byte, end.byte) = (start.byte.max(bytes.start), end.byte.min(bytes.end));
-            [start, end]
+        let mut ends = Cut::around(&self.texts.old, tokens);
+        (ends[0].byte, ends[1].byte) = (ends[0].byte.max(bytes.start), ends[1].byte.min(bytes.end));
+        let is_long = tokens.len() > LONGEST_SCORED;
+        let Some((kept, link)) = self.kept(tokens, over.clone()) else {
+            let found = self.stand_in(ends).or_else(|| self.within_word(ends, over.clone()));
+            return found.or_else(|| match is_long {
+                true => (self.find_long(ends, over))
+                    .or_else(|| self.substitute(self.framed_replacements(), ends)),
+                false => self.find_scored(ends, None),
+            });
         };
-        let holder = match &self.links.all[over.clone()] {
-            [link] if link.at.old.start <= tokens.start && tokens.end <= link.at.old.end => {
-                Some(link)
-            }
-            _ => None,
+        // A slight link may be chance, and the span may fit better elsewhere.
+        if !is_long && kept.status != Status::Ambiguous && !link.is_worth(FIRM, &self.texts) {
+            return self.find_scored(ends, Some(kept));
+        }
+        if is_long || link.at.old.start < tokens.start && tokens.end < link.at.old.end {
+            return Some(kept);
+        }
+        let new = self.search(tokens, Some(&kept)).widen(kept.tokens());
+        Some(self.with_edges(ends, new, kept.status))
+    }
+
+    fn search(&self, tokens: &Range<usize>, substitute: Option<&NewTokens>) -> Search<'_> {
+        let (span, substitute) = (tokens.clone(), substitute.map(NewTokens::tokens));
+        Search { texts: &self.texts, links: &self.links, index: &self.index, span, substitute }
+    }
+
+    /// The best place of the span with these `ends`. It is not gone if it was `kept` somewhere, or if
+    /// it has a substitute between long links.
+    fn find_scored(&self, ends: [Cut; 2], kept: Option<NewTokens>) -> Option<NewTokens> {
+        let tokens = &(ends[0].token..ends[1].token);
+        let framed = self.substitute(self.framed_replacements(), ends);
+        let may_be_gone = kept.is_none() && framed.is_none();
+        let substitute = framed.or_else(|| self.substitute(self.replacements(), ends));
+        let Found { new, is_guess } = self.search(tokens, substitute.as_ref()).find(may_be_gone)?;
+        // A span that only reaches into a deletion which could as well hold all of it is gone.
+        let is_deleted =
+            |slide: &SlideRange| slide.old.start < tokens.end && tokens.len() <= slide.old.len();
+        let is_same = self.texts.old.ids[tokens.clone()] == self.texts.new.ids[new.clone()];
+        if !is_same && self.slide_at(tokens).is_some_and(is_deleted) {
+            return None;
+        }
+        let status = if self.is_in_order(tokens, &new) { Status::Kept } else { Status::Moved };
+        let found = self.with_edges(ends, new.clone(), status);
+        let is_linked = [&found.start, &found.end].iter().all(|it| matches!(it, Edge::Linked(_)));
+        // The same tokens, where they were found by other means, come with a status or exact ends.
+        let mut known = kept.into_iter().chain(substitute.filter(|_| !is_linked));
+        let found = known.find(|known| known.tokens() == new).unwrap_or(found);
+        Some(NewTokens { status: if is_guess { Status::Ambiguous } else { found.status }, ..found })
+    }
+
+    /// What was `found` for the `old` tokens, with the new marks that go with it: backticks,
+    /// which make it one piece of code, and the brackets of a tag, as in `[NAME]` for `name`.
+    fn enclosed(&self, old: &Range<usize>, found: NewTokens) -> NewTokens {
+        let (texts, new) = (&self.texts, found.tokens());
+        let marks = |side: &Tokens<'a>, tokens: &Range<usize>| {
+            let touches = End::BOTH.iter().all(|end| side.breaks[end.of(tokens)] == Break::Joined);
+            touches.then(|| [tokens.start - 1, tokens.end].map(|at| side.token(at)))
         };
-        let substitute = (holder.is_none().then(|| self.stand_in(ends())).flatten())
-            .or_else(|| over.is_empty().then(|| self.substitute(ends()))?.map(NewTokens::between));
-        let is_substituted = substitute.is_some();
-        let in_place = substitute.or_else(|| match over.is_empty() {
-            true => self.replacements().whole(over.start, ends()).map(NewTokens::between),
-            false => self.find_linked(tokens, ends, over.clone()),
+        let new_marks = marks(&texts.new, &new).filter(|&it| {
+            (1..=LONGEST_SCORED).contains(&new.len()) && Some(it) != marks(&texts.old, old)
         });
-        if tokens.len() > LONG_SPAN {
-            return in_place;
-        }
-        if holder.is_some_and(|link| link.is_worth(FIRM, &self.texts)) {
-            return in_place;
-        }
-        let Some(quote) = self.quotes().find(tokens) else {
-            let reworded = || self.quotes().find_reworded(tokens);
-            return in_place
-                .or_else(|| Some(NewTokens::between(Cut::around(&self.texts.new, &reworded()?))));
-        };
-        let mut status =
-            if self.is_in_order(tokens, &quote.new) { Status::Kept } else { Status::Moved };
-        if let Some(found) = in_place.filter(|_| !over.is_empty() || is_substituted) {
-            let new = found.tokens();
-            if new == quote.new {
-                status = found.status;
-            } else if self.quotes().fit(&Pair { old: tokens.clone(), new })
-                > quote.fit + QUOTE_ADVANTAGE
-            {
-                return Some(found);
+        let is_enclosed = match new_marks {
+            Some(["`", "`"]) => self.links.over_new(new.end..new.end + 1).next().is_none(),
+            Some(["[", "]"] | ["<", ">"]) => {
+                let is = texts.new.slice(new.clone());
+                !is.contains(char::is_lowercase) && is != texts.old.slice(old.clone())
             }
+            _ => false,
+        };
+        if !is_enclosed {
+            return found;
         }
-        let status = if quote.ambiguous { Status::Ambiguous } else { status };
-        Some(NewTokens::verbatim(tokens, quote.new.start, status))
+        let [start, end] = Cut::around(&texts.new, &(new.start - 1..new.end + 1)).map(Edge::At);
+        NewTokens { start, end, ..found }
+    }
+
+    /// The `new` tokens as the place of a span. An outermost token that is the same or respelled is
+    /// linked, since the span may end within it.
+    fn with_edges(&self, span: [Cut; 2], new: Range<usize>, status: Status) -> NewTokens {
+        let texts = &self.texts;
+        let [start, end] = [(new.start, End::Start), (new.end, End::End)].map(|(at, end)| {
+            let [from, to] = [span[end as usize].token, at].map(|at| end.outward(at, 0));
+            let link = self.links.all[self.links.over_old(&(from..from + 1))].first();
+            match link.filter(|link| !link.equal && link.at.new.contains(&to)) {
+                Some(link) => Edge::Linked(link.at.clone()),
+                None if texts.old.ids[from] == texts.new.ids[to] => {
+                    Edge::Linked(Pair::run(from, to, 1))
+                }
+                None => Edge::At(Cut::at(&texts.new, at, end)),
+            }
+        });
+        NewTokens { start, end, status }
     }
 
     /// Of the links that kept their order, the last before `index` and the first from there on.
@@ -222,28 +259,17 @@ impl<'a> Placer<'a> {
             && right.is_none_or(|link| new.end <= link.at.new.start)
     }
 
-    fn find_linked(
-        &self,
-        tokens: &Range<usize>,
-        ends: impl Fn() -> [Cut; 2],
-        over: Range<usize>,
-    ) -> Option<NewTokens> {
-        let slide = self.slide_at(tokens);
-        if slide
-            .is_some_and(|slide| tokens.end > slide.old.start && tokens.len() <= slide.old.len())
-        {
-            return None;
-        }
+    /// Where all of `tokens` are, in a row, along one of the links `over` them, and that link.
+    fn kept(&self, tokens: &Range<usize>, over: Range<usize>) -> Option<(NewTokens, &Link)> {
         // A link that holds half of the span holds one of its two middle tokens.
         let middle = tokens.start + (tokens.len() - 1) / 2..tokens.start + tokens.len() / 2 + 1;
-        let mut widest = if over.len() == 1 { over.clone() } else { self.links.over_old(&middle) };
-        if let Some(mut found) = widest.find_map(|index| self.verbatim(tokens, index)) {
-            if slide.is_some_and(|slide| tokens.end <= slide.old.start) {
-                found.status = Status::Ambiguous;
-            }
-            return Some(found);
+        let mut widest = if over.len() <= 1 { over } else { self.links.over_old(&middle) };
+        let (mut found, index) =
+            widest.find_map(|index| Some((self.verbatim(tokens, index)?, index)))?;
+        if self.slide_at(tokens).is_some_and(|slide| tokens.end <= slide.old.start) {
+            found.status = Status::Ambiguous;
         }
-        self.find_partial(ends(), over)
+        Some((found, &self.links.all[index]))
     }
 
     /// The insertion or deletion that could slide back as far as the start of `tokens`.

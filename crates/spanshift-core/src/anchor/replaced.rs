@@ -1,19 +1,23 @@
 //! What took the place of text that has no link.
 //!
 //! An end of a span goes wherever the text just outside it went: to a link, or to one of the slight
-//! matches that `substitution` finds. What stands between the two ends is then the span.
+//! matches that `substitution` finds. What stands between the two ends is the span's *substitute*.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::links::{Gap, Links, Pair};
+use super::links::{End, Links, Pair};
 use super::spelling::{ALIKE, letters, likeness};
 use super::stand_ins;
-use super::substitution::{LONGEST_SUBSTITUTE, Substitutions};
+use super::substitution::{self, is_name};
 use super::token::{Break, Texts, Tokens};
 
 /// In a replacement of up to this many words by as many, each word stands for its counterpart.
 const WORD_FOR_WORD: usize = 4;
+
+/// How many words a boundary between names may move to have a number beside it where one was. It
+/// is a little over one, so that it outweighs rounding.
+const UNLIKE: f32 = 1.5;
 
 /// A stretch of more tokens than this is a rewrite, in which nothing stands for anything.
 const LONGEST: usize = 400;
@@ -21,16 +25,6 @@ const LONGEST: usize = 400;
 /// Between two links, a replacement may have twice the words of what it replaces and this many
 /// more. Far more text than there was is something else.
 const MORE_WORDS: usize = 8;
-
-/// How many tokens on each side of a span show whether it stands in text that survives.
-const CONTEXT: usize = 8;
-
-/// One end of a span.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum End {
-    Start,
-    End,
-}
 
 /// A place in a text: a boundary between tokens, and the byte at or near it where a span ends.
 #[derive(Clone, Copy)]
@@ -41,7 +35,7 @@ pub(super) struct Cut {
 
 impl Cut {
     /// The start of the token `at`, or the end of the one before it.
-    fn at(side: &Tokens, at: usize, end: End) -> Self {
+    pub(super) fn at(side: &Tokens, at: usize, end: End) -> Self {
         let space = side.space_before(at);
         Self { token: at, byte: if end == End::Start { space.end } else { space.start } }
     }
@@ -53,7 +47,7 @@ impl Cut {
 
 /// For the gap before each link, its substitutions, found when a span needs them.
 #[derive(Default)]
-pub(super) struct Gaps(OnceLock<Vec<OnceLock<Substitutions>>>);
+pub(super) struct Gaps(OnceLock<Vec<OnceLock<Vec<Pair>>>>);
 
 pub(super) struct Replacements<'a> {
     pub(super) texts: &'a Texts<'a>,
@@ -62,24 +56,6 @@ pub(super) struct Replacements<'a> {
 }
 
 impl Replacements<'_> {
-    /// The ends of what replaced a span that lies in the gap before the link `index`.
-    pub(super) fn whole(&self, index: usize, span: [Cut; 2]) -> Option<[Cut; 2]> {
-        let gap = self.links.gap_before(index);
-        let start = self.follow(index, &gap, span[0], End::Start)?;
-        let end = self.follow(index, &gap, span[1], End::End)?;
-        let (old, new) = (span[0].token..span[1].token, start.token..end.token);
-        let is_free = [&gap.after_left, &gap.before_right]
-            .iter()
-            .any(|free| free.start <= new.start && new.end <= free.end);
-        let at = Pair { old, new };
-        let is_between_links = gap.closed().is_some_and(|gap| gap == at);
-        let is_in_row = || at.old != gap.old && self.substitutions(index).is_complete;
-        (is_free
-            && self.is_plausible(&at, is_between_links)
-            && (self.has_context(&at.old) || is_in_row()))
-        .then_some([start, end])
-    }
-
     /// The ends of the tag or mask that replaced a span with no link, and whether another fits too.
     pub(super) fn stand_in(&self, span: [Cut; 2]) -> Option<([Cut; 2], bool)> {
         let Texts { old, new, .. } = self.texts;
@@ -103,50 +79,17 @@ impl Replacements<'_> {
         is_whole.then_some((cuts, found.len() > 1))
     }
 
-    /// Whether the text around the old `tokens` survives: half of it, or most of one side. A link
-    /// that stands alone may be a chance likeness of two unrelated texts.
-    pub(super) fn has_context(&self, tokens: &Range<usize>) -> bool {
-        let before = tokens.start.saturating_sub(CONTEXT)..tokens.start;
-        let after = tokens.end..self.texts.old.len().min(tokens.end + CONTEXT);
-        let linked = |side: &Range<usize>| {
-            let links = self.links.all[self.links.over_old(side)].iter();
-            links
-                .map(|link| link.at.old.end.min(side.end) - link.at.old.start.max(side.start))
-                .sum()
-        };
-        let [left, right]: [usize; 2] = [&before, &after].map(linked);
-        2 * (left + right) >= before.len() + after.len() || 4 * left.max(right) >= 3 * CONTEXT
-    }
-
-    /// Where the start of a span went, if it is lost in the gap before the link `index`.
-    pub(super) fn start_before(&self, index: usize, start: Cut) -> Option<Cut> {
-        let gap = self.links.gap_before(index);
-        let cut = self.follow(index, &gap, start, End::Start)?;
-        let lost = Pair { old: start.token..gap.old.end, new: cut.token..gap.before_right.end };
-        (gap.before_right.contains(&cut.token) && self.is_plausible(&lost, false)).then_some(cut)
-    }
-
-    /// Where the end of a span went, if it is lost in the gap after the link `index`.
-    pub(super) fn end_after(&self, index: usize, end: Cut) -> Option<Cut> {
-        let gap = self.links.gap_before(index + 1);
-        let cut = self.follow(index + 1, &gap, end, End::End)?;
-        let lost = Pair { old: gap.old.start..end.token, new: gap.after_left.start..cut.token };
-        (cut.token <= gap.after_left.end && self.is_plausible(&lost, false)).then_some(cut)
-    }
-
-    /// The ends of what stands between the two tokens beside a span, if both survive.
-    pub(super) fn between_neighbours(&self, span: [Cut; 2]) -> Option<[Cut; 2]> {
-        let Texts { old, new, .. } = self.texts;
-        let tokens = span[0].token..span[1].token;
-        let start = if tokens.start == 0 { 0 } else { self.image(tokens.start - 1)? + 1 };
-        let end = if tokens.end == old.len() { new.len() } else { self.image(tokens.end)? };
-        let at = Pair { old: tokens, new: start..end };
+    /// The ends of what stands where a span stood, and whether one of them is a guess.
+    pub(super) fn substitute(&self, span: [Cut; 2]) -> Option<([Cut; 2], bool)> {
+        let (start, is_start_guessed) = self.follow(span[0], End::Start)?;
+        let (end, is_end_guessed) = self.follow(span[1], End::End)?;
+        let at = Pair { old: span[0].token..span[1].token, new: start.token..end.token };
         let is_free = || {
-            self.links
-                .over_new(start..end)
-                .all(|link| link.at.old.start < at.old.end && at.old.start < link.at.old.end)
+            let mut links = self.links.over_new(at.new.clone());
+            links.all(|link| link.at.old.start < at.old.end && at.old.start < link.at.old.end)
         };
-        (self.is_plausible(&at, true) && is_free()).then(|| self.both_within(&at, span))?
+        (start.byte < end.byte && self.is_plausible(&at) && is_free())
+            .then_some(([start, end], is_start_guessed || is_end_guessed))
     }
 
     /// The ends of what replaced a span that is part of a word, if the word owes its link to the
@@ -158,16 +101,12 @@ impl Replacements<'_> {
         if !is_part || self.links.all[over].iter().any(|link| link.equal) {
             return None;
         }
-        let cuts = self.between_neighbours(span).filter(|cuts| cuts[0].byte < cuts[1].byte)?;
+        let (cuts, _) = self.substitute(span)?;
         let (was, is) = (&old.text[bytes], &new.text[cuts[0].byte..cuts[1].byte]);
         (likeness(&letters(was), &letters(is)) < ALIKE).then_some(cuts)
     }
 
-    fn both_within(&self, pair: &Pair, [start, end]: [Cut; 2]) -> Option<[Cut; 2]> {
-        Some([self.around_kept(pair, start, End::Start)?, self.around_kept(pair, end, End::End)?])
-    }
-
-    fn is_plausible(&self, at: &Pair, is_between_links: bool) -> bool {
+    pub(super) fn is_plausible(&self, at: &Pair) -> bool {
         if at.is_one_sided() || at.old.len().max(at.new.len()) > LONGEST {
             return false;
         }
@@ -177,63 +116,48 @@ impl Replacements<'_> {
             (self.texts.count_words(side, tokens.clone()), count(Break::Line))
         };
         let (old, new) = (measure(&self.texts.old, &at.old), measure(&self.texts.new, &at.new));
-        let most = if is_between_links {
-            2 * old.0 + MORE_WORDS
-        } else {
-            LONGEST_SUBSTITUTE.max(old.0 + 1)
-        };
-        new.0 <= most && new.1 <= old.1 + at.old.len() / 8
+        new.0 <= 2 * old.0 + MORE_WORDS && new.1 <= old.1 + at.old.len() / 8
     }
 
-    /// Where an end of a span went, which is in `gap`, the gap before the link `index`.
-    fn follow(&self, index: usize, gap: &Gap, cut: Cut, end: End) -> Option<Cut> {
-        let inner = if end == End::Start { cut.token } else { cut.token - 1 };
-        if !gap.old.contains(&inner) {
-            return None;
+    /// Where an `end` of a span went, by the text outside it, and whether that is a guess.
+    pub(super) fn follow(&self, cut: Cut, end: End) -> Option<(Cut, bool)> {
+        let inner = end.outward(cut.token, 0);
+        if let Some(beside) = self.beside(cut.token, end) {
+            let new = Some(end.outward(beside, 0)).filter(|&new| new < self.texts.new.len())?;
+            return Some((self.around_kept(&Pair::run(inner, new, 1), cut, end)?, false));
         }
-        let beside_link = match end {
-            End::Start if cut.token == gap.old.start => Some(&gap.after_left),
-            End::End if cut.token == gap.old.end => Some(&gap.before_right),
-            _ => None,
-        };
-        if let Some(new) = beside_link {
-            return self.within(&Pair { old: gap.old.clone(), new: new.clone() }, cut, end);
-        }
-        self.within(self.substitutions(index).at(inner)?, cut, end)
+        let pair = self.in_row(inner)?;
+        let kept = self.around_kept(pair, cut, end).map(|cut| (cut, false));
+        kept.or_else(|| self.divide(pair, cut.token, end))
     }
 
-    fn substitutions(&self, index: usize) -> &Substitutions {
+    /// The new boundary beside the token that is outside the old boundary `at`, if that survives.
+    fn beside(&self, at: usize, end: End) -> Option<usize> {
+        let Texts { old, new, .. } = self.texts;
+        let outer = end.outward(at, 1);
+        if outer >= old.len() {
+            return Some(if end == End::Start { 0 } else { new.len() });
+        }
+        let link = self.links.all[self.links.over_old(&(outer..outer + 1))].first();
+        let pair = link.map(|link| &link.at).or_else(|| self.in_row(outer))?;
+        let image = pair.new.start + (outer - pair.old.start);
+        let is_same = pair.old.len() == pair.new.len() && old.ids[outer] == new.ids[image];
+        is_same.then_some(image + usize::from(end == End::Start))
+    }
+
+    /// The match or substitution that has the unlinked `old` token, if its gap is a row of those.
+    fn in_row(&self, old: usize) -> Option<&Pair> {
+        let index = Some(self.links.over_old(&(old..old + 1))).filter(Range::is_empty)?.start;
         let gaps = self.gaps.0.get_or_init(|| vec![OnceLock::new(); self.links.all.len() + 1]);
-        gaps[index].get_or_init(|| Substitutions::new(self.texts, &self.links.gap_before(index)))
+        let row = gaps[index].get_or_init(|| {
+            let gap = self.links.gap_before(index).closed();
+            gap.map_or_else(Vec::new, |gap| substitution::row(self.texts, &gap))
+        });
+        row.get(row.partition_point(|pair| pair.old.end <= old))
     }
 
-    /// The new token that the `old` one is, by a link or by a complete row of substitutions.
-    fn image(&self, old: usize) -> Option<usize> {
-        let over = self.links.over_old(&(old..old + 1));
-        let pair = match self.links.all[over.clone()].first() {
-            Some(link) => &link.at,
-            None => Some(self.substitutions(over.start)).filter(|row| row.is_complete)?.at(old)?,
-        };
-        let new = pair.new.start + (old - pair.old.start);
-        let is_same =
-            pair.old.len() == pair.new.len() && self.texts.old.ids[old] == self.texts.new.ids[new];
-        is_same.then_some(new)
-    }
-
-    /// Where an end of a span went, which is in a stretch that was replaced as a whole.
-    fn within(&self, pair: &Pair, cut: Cut, end: End) -> Option<Cut> {
-        if pair.is_one_sided() {
-            return None;
-        }
-        self.around_kept(pair, cut, end).or_else(|| {
-            let is_short = pair.old.len().max(pair.new.len()) <= LONGEST;
-            let token = is_short.then(|| self.word_for_word(pair, cut.token, end))??;
-            Some(Cut::at(&self.texts.new, token, end))
-        })
-    }
-
-    /// The same, if all of the stretch that lies outside that end is still there. It may be nothing,
-    /// or part of a word, as in `XXXXs`.
+    /// Where an end of a span went in a stretch that was replaced, if all of the stretch that lies
+    /// outside that end is still there. It may be nothing, or part of a word, as in `XXXXs`.
     fn around_kept(&self, pair: &Pair, cut: Cut, end: End) -> Option<Cut> {
         let Texts { old, new, .. } = self.texts;
         let (from, to) = (old.bytes(pair.old.clone()), new.bytes(pair.new.clone()));
@@ -250,37 +174,36 @@ impl Replacements<'_> {
         Some(Cut { token: if end == End::Start { touching.start } else { touching.end }, byte })
     }
 
-    /// The new boundary that has as many words outside it as the old boundary `at` has.
-    fn word_for_word(&self, pair: &Pair, at: usize, end: End) -> Option<usize> {
+    /// The space in a substitute that stands for the space before the old token `at`, and whether
+    /// that is a guess. Nothing shows where one made-up name ends and the next starts, so each gets
+    /// about the share of the words that it had, and a number stays beside the space if one was.
+    fn divide(&self, pair: &Pair, at: usize, end: End) -> Option<(Cut, bool)> {
         let Texts { old, new, .. } = self.texts;
-        let words = |side: &Tokens, tokens: &Range<usize>| -> Vec<usize> {
-            tokens.clone().filter(|&at| !self.texts.is_mark(side.ids[at])).collect()
-        };
         let spaces = |side: &Tokens, tokens: &Range<usize>| -> Vec<usize> {
-            (tokens.start + 1..tokens.end).filter(|&at| side.breaks[at] > Break::Joined).collect()
+            let inner = (tokens.start + 1..tokens.end).take(LONGEST);
+            inner.filter(|&at| side.breaks[at] > Break::Joined).collect()
         };
         let (from, to) = (spaces(old, &pair.old), spaces(new, &pair.new));
-        if from.len() == to.len()
-            && from.len() < WORD_FOR_WORD
-            && let Ok(rank) = from.binary_search(&at)
-        {
-            return Some(to[rank]);
+        let before = 1 + from.binary_search(&at).ok()?;
+        let (had, has) = (from.len() + 1, to.len() + 1);
+        let is_word_for_word = had == has && had <= WORD_FOR_WORD;
+        let are_names = is_name(old, pair.old.clone()) && is_name(new, pair.new.clone());
+        if !are_names {
+            return is_word_for_word.then(|| (Cut::at(new, to[before - 1], end), false));
         }
-        let (from, to) = (words(old, &pair.old), words(new, &pair.new));
-        let rank = from.partition_point(|&word| word < at);
-        let is_parallel = from.len() == to.len() && from.len() <= WORD_FOR_WORD;
-        // A span whose opening bracket is gone too was not replaced, but removed with its brackets.
-        let opens = |side: &Tokens, tokens: &Range<usize>, at: usize| {
-            at > tokens.start && side.breaks[at] == Break::Joined
+        let expected = (before * has) as f32 / had as f32;
+        let misfit = |&(index, &space): &(usize, &usize)| {
+            let is_unlike =
+                |&back: &usize| shape(old.token(at - back)) != shape(new.token(space - back));
+            ((index + 1) as f32 - expected).abs()
+                + UNLIKE * [0, 1].iter().filter(|back| is_unlike(back)).count() as f32
         };
-        match end {
-            End::Start if opens(old, &pair.old, at) && !opens(new, &pair.new, *to.get(rank)?) => {
-                None
-            }
-            End::Start if rank < from.len() && (rank == 0 || is_parallel) => to.get(rank).copied(),
-            End::End if rank > 0 && rank == from.len() => to.last().map(|last| last + 1),
-            End::End if rank > 0 && is_parallel => Some(to[rank - 1] + 1),
-            _ => None,
-        }
+        let (_, &space) = to.iter().enumerate().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
+        Some((Cut::at(new, space, end), to.len() > 1))
     }
+}
+
+/// Whether a token is a number, and whether it is a word.
+fn shape(token: &str) -> [bool; 2] {
+    [token.starts_with(char::is_numeric), token.starts_with(char::is_alphabetic)]
 }

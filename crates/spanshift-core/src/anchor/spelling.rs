@@ -6,16 +6,26 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::links::{Anchored, Link, Pair};
 use super::token::{self, Texts};
-use super::words::fold;
+use super::words::{Kind, fold};
 
 /// Two words that share this much of their letters are one word, respelled.
 pub(super) const ALIKE: f32 = 0.6;
+
+/// Two words that start with this many of the same letters have one stem.
+const STEM: usize = 5;
+/// A whole word that starts another needs only this many.
+const SHORTEST_STEM: usize = 3;
+/// What [`ALIKE`] is for two words that nothing else vouches for.
+const ALIKE_ANYWHERE: f32 = 0.7;
 
 /// Only this many letters are compared, one for each bit of a `u128`.
 const LONGEST: usize = 128;
 
 /// The letters of `text`, folded, with accents as letters of their own and no white space.
 pub(super) fn letters(text: &str) -> Vec<char> {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.chars().take(LONGEST).map(|c| c.to_ascii_lowercase()).collect();
+    }
     let mut folded = String::new();
     fold(text, &mut folded);
     folded.nfd().filter(|c| !c.is_whitespace()).take(LONGEST).collect()
@@ -29,6 +39,24 @@ pub(super) fn likeness(a: &[char], b: &[char]) -> f32 {
         row.wrapping_add(row & same) | (row & !same)
     });
     2.0 * unmatched.count_zeros() as f32 / (a.len() + b.len()).max(1) as f32
+}
+
+/// How alike an `old` token and a `new` one are, if they are forms of one word: one is respelled, or
+/// starts the other, as `app` does `application`.
+pub(super) fn word_likeness(texts: &Texts, old: usize, new: usize) -> Option<f32> {
+    let [a, b] = [texts.old.ids[old], texts.new.ids[new]].map(|id| texts.word(id));
+    let shared = (a.letters & b.letters).count_ones();
+    if (a.kind, b.kind) != (Kind::Word, Kind::Word)
+        || shared < 2
+        || 4 * shared < 3 * u32::from(a.distinct.min(b.distinct))
+    {
+        return None;
+    }
+    let [a, b] = [texts.old.token(old), texts.new.token(new)].map(letters);
+    let stem = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
+    let share = likeness(&a, &b);
+    let has_stem = stem >= STEM || stem >= SHORTEST_STEM && stem == a.len().min(b.len());
+    (has_stem || share >= ALIKE_ANYWHERE).then_some(share.max(ALIKE))
 }
 
 /// Where `part` of `old` is in `new`, which is spelled alike. Both are a few words at most.

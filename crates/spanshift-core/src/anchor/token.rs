@@ -161,6 +161,10 @@ impl<'a> Tokens<'a> {
         &self.text[self.bytes(tokens)]
     }
 
+    pub(super) fn token(&self, at: usize) -> &'a str {
+        self.slice(at..at + 1)
+    }
+
     /// The white space before `token`, which may be one past the last. A byte order mark is not
     /// part of it.
     pub(super) fn space_before(&self, token: usize) -> Range<usize> {
