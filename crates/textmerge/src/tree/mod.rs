@@ -17,6 +17,8 @@ use std::hash::{BuildHasher, Hash};
 use std::ops::{BitOr, BitOrAssign, Index, Range};
 
 use foldhash::fast::FixedState;
+#[cfg(all(test, feature = "grammars"))]
+pub(crate) use reader::BYTES_READ;
 pub(crate) use reader::{Parser, Reader};
 
 /// Deeper trees are not read, since the work on them recurses.

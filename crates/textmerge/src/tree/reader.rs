@@ -10,6 +10,12 @@ use crate::syntax::Language;
 /// Longer files are not written by people, and their trees would take gigabytes.
 const MAX_LEN: usize = 8 << 20;
 
+#[cfg(test)]
+thread_local! {
+    /// How much this thread's parsers were given, for tests of cost.
+    pub(crate) static BYTES_READ: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
+
 /// A way to read a text as a [`Tree`].
 #[derive(Clone, Copy)]
 pub(crate) enum Reader {
@@ -83,6 +89,8 @@ impl<'a> Parser<'a> {
 
     /// The tree of `text`, unless it is too long, too deep, or beyond the reader.
     pub(crate) fn read<'t>(&mut self, text: &'t [u8]) -> Option<Tree<'t>> {
+        #[cfg(test)]
+        BYTES_READ.set(BYTES_READ.get() + text.len());
         match self.reader {
             _ if text.len() > MAX_LEN => None,
             Reader::Markdown => markdown::read(text),

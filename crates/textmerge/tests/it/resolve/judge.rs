@@ -153,6 +153,18 @@ fn a_literal_is_one_sides_unless_it_is_prose() {
     assert_edits_kept("a.js", "re = /a+ b c+ d/;\n", &[("a+", "a*")], &[("c+", "c*")]);
     let message = "say('The red hat and the blue coat')\n";
     assert_edits_merge(Rule::Words, "a.py", message, &[("red", "pink")], &[("blue", "teal")]);
+    let note = "say('Reads utf8 or latin1 and writes base64 too')\n";
+    assert_edits_merge(Rule::Words, "a.py", note, &[("Reads", "Takes")], &[("too", "only")]);
+    // What counts is the line in conflict, however much prose there is around it.
+    let prose = "Here is how the sum is made on this chip and on all later ones\n";
+    for (line, ours, theirs) in [
+        ("add r1, r2, r3", ("r1", "r4"), ("r3", "r5")),
+        ("select c1, c2 from t1", ("c1", "c3"), ("t1", "t2")),
+        ("1 2 3", ("1", "4"), ("3", "5")),
+    ] {
+        let text = format!("x = \'\'\'\n{prose}{line}\n{prose}\'\'\'\n");
+        assert_edits_kept("a.py", &text, &[ours], &[theirs]);
+    }
     // The lines of a new here-document keep their indentation.
     let base = "def go\n    emit(1)\nend\n";
     let texts = [base, &base.replace("    ", "  "), "def go\n    emit(<<END)\n    all\nEND\nend\n"];
