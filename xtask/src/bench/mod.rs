@@ -15,6 +15,7 @@ type Benchmark = fn(&Tools, &Args) -> Result<()>;
 
 /// Each kind's name for `--only`, and its benchmark.
 const KINDS: &[(&str, Benchmark)] = &[
+    ("waits", blame::index::waits::run),
     ("blame", blame::files::beside_git),
     ("gix-blame", blame::files::beside_gix),
     ("ignore-format", blame::ignoring::beside_plain),

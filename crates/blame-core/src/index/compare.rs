@@ -58,7 +58,7 @@ impl Index {
                     let agree = match entries {
                         (Some(ours), Some(theirs)) => {
                             let (ours, theirs) = (self.node(ours.node)?, other.node(theirs.node)?);
-                            self.head(&ours)? == other.head(&theirs)?
+                            self.corresponds(&ours, other, &theirs)?
                                 && (ours.commit != number || self.agrees(&ours, other, &theirs)?)
                         }
                         (ours, theirs) => ours.is_none() && theirs.is_none(),
@@ -78,6 +78,30 @@ impl Index {
         Ok([self.name(node.commit).ok_or(Damaged)?, self.path_name(node.path)?, node.version])
     }
 
+    /// Whether a node of this index and one of `other` stand for the same file.
+    ///
+    /// A build that lacked a blob could not tell if a file was only renamed, and gave it an opaque
+    /// node. That stands for whichever node the other index has for its commit and path.
+    fn corresponds(
+        &self,
+        ours: &Node<'_>,
+        other: &Self,
+        theirs: &Node<'_>,
+    ) -> Result<bool, Damaged> {
+        Ok(self.head(ours)? == other.head(theirs)?
+            || self.stands_in(ours, other, theirs)?
+            || other.stands_in(theirs, self, ours)?)
+    }
+
+    fn stands_in(&self, ours: &Node<'_>, other: &Self, theirs: &Node<'_>) -> Result<bool, Damaged> {
+        let [commit, path, version] = self.head(ours)?;
+        let Some(commit) = other.find(commit) else { return Ok(false) };
+        let entry = other.last_entry(&other.entries(path)?, commit)?;
+        Ok(ours.lines.is_none()
+            && version == theirs.version
+            && entry.is_some_and(|entry| entry.node == theirs.address))
+    }
+
     /// Whether two nodes hold the same. Which are opaque depends on the layers, and is not compared.
     fn agrees(&self, ours: &Node<'_>, other: &Self, theirs: &Node<'_>) -> Result<bool, Damaged> {
         let Some((lines, their_lines)) = ours.lines.zip(theirs.lines) else { return Ok(true) };
@@ -86,6 +110,12 @@ impl Index {
             || self.edges(ours, with_pairs)? != other.edges(theirs, with_pairs)?
         {
             return Ok(false);
+        }
+        for (our_edge, their_edge) in ours.edges().zip(theirs.edges()) {
+            let (old, their_old) = (self.node(our_edge?.node)?, other.node(their_edge?.node)?);
+            if !self.corresponds(&old, other, &their_old)? {
+                return Ok(false);
+            }
         }
         if ours.snapshot.is_none() || lines == 0 {
             return Ok(true);
@@ -99,7 +129,6 @@ impl Index {
         for edge in node.edges() {
             let edge = edge?;
             facts.extend([self.name(edge.commit).ok_or(Damaged)?, self.path_name(edge.path)?]);
-            facts.extend(self.head(&self.node(edge.node)?)?);
             facts.extend([edge.changes, if with_pairs { edge.pairs } else { &[] }]);
         }
         Ok(facts)

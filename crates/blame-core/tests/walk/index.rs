@@ -266,3 +266,33 @@ fn a_cycle_is_refused() {
         Builder::new(|| Memory::new(&commits)).update(&Index::new(0), &[4], &[], &mut |_, _, _| {});
     assert_eq!(update, Err(BuildError::Invalid("a commit is its own ancestor")));
 }
+
+#[test]
+fn layers_of_a_bounded_size_say_what_one_large_layer_does() {
+    for seed in 0..10 {
+        let (rng, mut commits) = (&mut Rng::with_seed(seed), Vec::new());
+        let (mut layers, mut sizes) = (Layers::default(), Vec::new());
+        for more in [300, 5, 20, 45, 2, 130] {
+            let from = commits.len();
+            grow(rng, &mut commits, from, more, false);
+            commits.iter_mut().for_each(|commit| commit.is_boundary = false);
+            let builder = Builder::new(|| Memory::new(&commits)).layout(true);
+            let (builder, tips) =
+                (builder.max_commits(50.try_into().unwrap()), [commits.len() - 1]);
+            while let Some(update) =
+                builder.update(&layers.open().unwrap(), &tips, &tips, &mut |_, _, _| {}).unwrap()
+            {
+                sizes.truncate(update.kept);
+                sizes.push(update.commits - sizes.iter().sum::<usize>());
+                layers.0.splice(update.kept.., [update.layer]);
+            }
+            let [sliced, whole] = [&layers, &Layers::of(&commits)].map(|it| it.open().unwrap());
+            assert!(sizes.iter().all(|&size| size <= 50), "{sizes:?}");
+            assert!(
+                (0..whole.commit_count()).all(|n| sliced.find(whole.name(n).unwrap()).is_some())
+            );
+            assert_eq!(sliced.disagreement(&whole), None);
+        }
+        assert!(sizes.len() > 3, "{sizes:?}");
+    }
+}

@@ -216,3 +216,19 @@ fn bad_input_gets_a_typed_error() {
     let file = history.file(1, 0).unwrap();
     assert_eq!(SharedWalk::new(options).blame(&mut history, &file), Err(BlameError::Cycle));
 }
+
+#[test]
+fn a_log_that_ignores_format_compares_each_of_many_edits_twice_at_most() {
+    let version = |parents: &[usize], edited: u8| Commit {
+        parents: parents.to_vec(),
+        files: [(0, (0..200).flat_map(|line| [line, edited]).collect())].into(),
+        ..Commit::default()
+    };
+    let commits = [version(&[], 250), version(&[0], 251)];
+    let mut history = Memory::new(&commits);
+    let (file, options) = (history.file(1, 0).unwrap(), Options::default().ignore_format(true));
+    let entries = blame_core::log(&mut history, &file, std::iter::once(0..400), &options).unwrap();
+    assert_eq!(entries[0].changes.len(), 200);
+    assert!((200..=400).contains(&history.laid_out), "{}", history.laid_out);
+    assert_eq!(history.diffs, 1);
+}

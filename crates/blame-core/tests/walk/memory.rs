@@ -27,11 +27,13 @@ pub(crate) struct Memory<'a> {
     pub(crate) commits: &'a [Commit],
     pub(crate) diffs: usize,
     pub(crate) lookups: usize,
+    /// How many changes were handed over to be compared for layout.
+    pub(crate) laid_out: usize,
 }
 
 impl<'a> Memory<'a> {
     pub(crate) fn new(commits: &'a [Commit]) -> Self {
-        Self { commits, diffs: 0, lookups: 0 }
+        Self { commits, diffs: 0, lookups: 0, laid_out: 0 }
     }
 
     pub(crate) fn file(&self, commit: usize, path: u32) -> Option<FileOf<Self>> {
@@ -162,10 +164,11 @@ impl History for Memory<'_> {
         &mut self,
         old: &FileOf<Self>,
         new: &FileOf<Self>,
-        _: &[Change],
+        changes: &[Change],
         wanted: &[std::ops::Range<u32>],
         pairs: &mut Vec<LinePair>,
     ) -> Result<(), Self::Error> {
+        self.laid_out += changes.len();
         pairs.extend(
             self.commits[new.commit]
                 .layout

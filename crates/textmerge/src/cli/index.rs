@@ -67,6 +67,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     if args.refresh {
+        close_inherited_files();
         crate::set_threads(NonZeroUsize::MIN);
     }
     args.threads.apply();
@@ -95,6 +96,26 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
         report(&repository, summary, args.verify)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A refresh outlives the git that started it. It must not keep the locks and pipes of whoever
+/// started that, and a shell cannot close descriptors above 9 for it. Call this before opening a file.
+#[allow(unsafe_code)]
+fn close_inherited_files() {
+    #[cfg(unix)]
+    {
+        use std::os::fd::{FromRawFd, OwnedFd, RawFd};
+        let listed = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+        let paths: Vec<_> = listed.map(|entry| entry.path()).collect();
+        // The listing's own descriptor is among them, and is closed by now.
+        for path in paths.iter().filter(|path| path.metadata().is_ok()) {
+            let number = path.file_name().and_then(|name| name.to_str()?.parse::<RawFd>().ok());
+            if let Some(number) = number.filter(|&number| number > 2) {
+                // SAFETY: it is open, and nothing owns it: this process has opened no file yet.
+                drop(unsafe { OwnedFd::from_raw_fd(number) });
+            }
+        }
+    }
 }
 
 /// The allocator keeps what is freed for a second, in which a build's next stage takes as much again.

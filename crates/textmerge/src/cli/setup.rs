@@ -131,7 +131,8 @@ fn set_up_index(globals: &Globals, args: &IndexArgs) -> Outcome {
     warn(
         "this git is too old to run a hook beside yours. Until it is upgraded, add this line to \
          your hook reference-transaction, just after its #! line:\n    \
-         test \"$1\" != committed || textmerge index --refresh </dev/null >/dev/null 2>&1 &",
+         test \"$1\" != committed || GIT_CONFIG_PARAMETERS= textmerge index --refresh \
+         </dev/null >/dev/null 2>&1 &",
     );
     Ok(ExitCode::FAILURE)
 }

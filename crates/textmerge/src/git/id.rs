@@ -41,17 +41,21 @@ impl ObjectId {
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }
-}
 
-impl fmt::Display for ObjectId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Its hexadecimal digits, written to the start of `buffer`.
+    pub(in crate::git) fn hex<'a>(&self, buffer: &'a mut [u8; 64]) -> &'a [u8] {
         const DIGITS: &[u8; 16] = b"0123456789abcdef";
-        let mut buffer = [0; 64];
         for (pair, byte) in buffer.chunks_exact_mut(2).zip(self.as_bytes()) {
             pair[0] = DIGITS[usize::from(byte >> 4)];
             pair[1] = DIGITS[usize::from(byte & 15)];
         }
-        f.pad(str::from_utf8(&buffer[..2 * self.as_bytes().len()]).map_err(|_| fmt::Error)?)
+        &buffer[..2 * self.as_bytes().len()]
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(str::from_utf8(self.hex(&mut [0; 64])).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -49,14 +49,15 @@ impl<'r> IndexSetup<'r> {
     ///
     /// # Errors
     ///
-    /// If the repository is not trusted, git cannot be run, or the hook cannot be written.
+    /// If the repository is not trusted, git cannot be run, a setting disables the hook, or it cannot
+    /// be written.
     pub fn install(&self, program: &Path) -> Result<bool, Error> {
         self.require_trust()?;
         let command = command_line(program);
         self.settings.set(&format!("hook.{NAME}.command"), command.to_os_str_lossy())?;
         self.settings.set(&format!("hook.{NAME}.event"), EVENT)?;
         self.remove_script()?;
-        if self.is_listed() {
+        if self.is_listed()? {
             return Ok(true);
         }
         let path = self.script();
@@ -99,11 +100,21 @@ impl<'r> IndexSetup<'r> {
         self.repository.is_trusted().then_some(()).ok_or_else(refusal)
     }
 
-    /// Whether git finds the hook in its settings.
-    fn is_listed(&self) -> bool {
+    /// Whether git finds the hook in its settings. It fails if git does, but will not run it.
+    fn is_listed(&self) -> Result<bool, Error> {
         let mut git = Command::new("git");
         git.arg("--git-dir").arg(self.repository.git_dir()).args(["hook", "list", EVENT]);
-        git.output().is_ok_and(|listed| listed.stdout.contains_str(NAME))
+        let listed = git.output().map(|listed| listed.stdout).unwrap_or_default();
+        let switch = match listed.lines().find_map(|line| {
+            line.strip_suffix(NAME.as_bytes()).filter(|state| matches!(state, [] | [.., b'\t']))
+        }) {
+            None => return Ok(false),
+            Some([]) => return Ok(true),
+            Some(b"event-disabled\t") => EVENT,
+            Some(_) => NAME,
+        };
+        let cause = format!("hook.{switch}.enabled is false; unset it, and git will run the hook");
+        Err(Error::other("git will not keep the index fresh", cause))
     }
 
     fn script(&self) -> PathBuf {
@@ -144,12 +155,17 @@ fn write_script(path: &Path, script: &[u8]) -> io::Result<()> {
 /// It starts no program for the earlier states, for such references as `ORIG_HEAD`, or for each step
 /// of a rebase, which moves its branch at the end. It never fails, which would stop the transaction,
 /// and git waits neither for the update nor for its output.
+///
+/// A transaction of no references is all that it hears of a fetch that only deepens a shallow clone.
+/// What was set for this one git command, as by `-c`, must not shape the index.
 fn command_line(program: &Path) -> Vec<u8> {
-    let before = "refresh() { test \"$1\" = committed || return 0; while read -r old new name; do \
-        case $name in refs/heads/*|refs/remotes/*|refs/tags/*) ;; \
+    let before = "refresh() { test \"$1\" = committed || return 0; due=true; \
+        while read -r old new name; do due=false; \
+        case $name in refs/heads/*|refs/remotes/*|refs/tags/*|refs/replace/*) ;; \
         HEAD) test -d \"${GIT_DIR:-.git}/rebase-merge\" && continue;; *) continue;; esac; \
-        unset GIT_INDEX_FILE; ";
-    let after = " index --refresh </dev/null >/dev/null 2>&1 & break; done; return 0; }; refresh";
+        due=true; break; done; $due || return 0; \
+        unset GIT_INDEX_FILE GIT_CONFIG_PARAMETERS GIT_NO_REPLACE_OBJECTS GIT_SHALLOW_FILE; ";
+    let after = " index --refresh </dev/null >/dev/null 2>&1 & return 0; }; refresh";
     [before.as_bytes(), &quoted(program), after.as_bytes()].concat()
 }
 

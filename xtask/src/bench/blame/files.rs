@@ -87,7 +87,7 @@ pub(super) fn summarize(work: &str, peer: &str, costs: &[(Cost, Cost)]) {
 
 pub(super) struct Picks {
     pub(super) busiest: Vec<BString>,
-    youngest: Vec<BString>,
+    pub(super) youngest: Vec<BString>,
 }
 
 impl Picks {

@@ -2,10 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::pool::{BuildError, Built};
+use super::pool::{BuildError, Built, Pool};
 use crate::index::indexable::Indexable;
 use crate::index::layer::{NONE, OCTOPUS};
 use crate::index::stack::Index;
+
+/// Reading so many takes some hundredths of a second.
+const COMMITS_PER_REPORT: usize = 2048;
 
 pub(super) struct Commit<C> {
     pub id: C,
@@ -30,16 +33,25 @@ impl<C: Clone + Eq + std::hash::Hash> Commits<C> {
         &self.list[(number - self.first) as usize]
     }
 
-    /// `tips` and their ancestors, as far as `base` lacks them.
-    pub(super) fn find<H>(history: &mut H, base: &Index, tips: &[C]) -> Built<Self, H>
+    /// `tips` and their ancestors, as far as `base` lacks them. If those are more than `most`, it is
+    /// so many of the oldest, of which none lacks an ancestor.
+    pub(super) fn find<H>(
+        pool: &mut Pool<'_, H>,
+        base: &Index,
+        tips: &[C],
+        most: usize,
+    ) -> Built<Self, H>
     where
-        H: Indexable<Commit = C>,
+        H: Indexable<Commit = C, Error: Send>,
     {
         let mut commits = Self { first: base.commit_count(), list: Vec::new() };
         // A commit has `NONE` from when it is read until its ancestors have their numbers.
         let mut numbers = HashMap::<C, u32>::default();
         let mut stack: Vec<_> = tips.iter().rev().map(|tip| (tip.clone(), None)).collect();
-        while let Some((id, read)) = stack.pop() {
+        while commits.list.len() < most
+            && let Some((id, read)) = stack.pop()
+        {
+            let history = pool.history();
             if let Some((name, parents)) = read {
                 let parents: Box<[C]> = parents;
                 let time = history.time(&id).map_err(BuildError::History)?;
@@ -66,6 +78,9 @@ impl<C: Clone + Eq + std::hash::Hash> Commits<C> {
                 history.parents(&id, &mut parents).map_err(BuildError::History)?;
                 stack.push((id, Some((name.into(), parents[..].into()))));
                 stack.extend(parents.into_iter().rev().map(|parent| (parent, None)));
+                if numbers.len().is_multiple_of(COMMITS_PER_REPORT) {
+                    pool.report_found(numbers.len().min(most));
+                }
             }
         }
         if commits.list.windows(2).any(|pair| pair[0].name.len() != pair[1].name.len()) {

@@ -30,7 +30,7 @@ use super::indexable::Indexable;
 use super::stack::Index;
 
 /// A layer is made again, with all above it, unless it has this many times their commits. So a
-/// million commits lie in at most 13 layers, and most often in 3 or 4.
+/// million commits lie in at most 13 layers, and most often in 3 or 4, if those may be of any size.
 const GROWTH: usize = 3;
 
 /// What to store so that an [`Index`] has some more commits.
@@ -53,6 +53,7 @@ pub struct Builder<F> {
     open: F,
     threads: NonZeroUsize,
     layout: bool,
+    max_commits: usize,
 }
 
 impl<H, F> Builder<F>
@@ -62,7 +63,7 @@ where
 {
     /// A builder that works on the calling thread alone.
     pub fn new(open: F) -> Self {
-        Self { open, threads: NonZeroUsize::MIN, layout: false }
+        Self { open, threads: NonZeroUsize::MIN, layout: false, max_commits: usize::MAX }
     }
 
     /// Works on up to this many threads.
@@ -73,6 +74,12 @@ where
     /// Stores [`History::reformatted_lines`](crate::History::reformatted_lines) too.
     pub fn layout(self, yes: bool) -> Self {
         Self { layout: yes, ..self }
+    }
+
+    /// Makes no layer of more than this many commits, which bounds the memory and the time of an
+    /// update. Where more are missing it adds the oldest, so update again until none is.
+    pub fn max_commits(self, commits: NonZeroUsize) -> Self {
+        Self { max_commits: commits.get(), ..self }
     }
 
     /// Adds `tips` and their ancestors to `index`. Gives `None` if it has them all.
@@ -92,7 +99,7 @@ where
         progress: &mut dyn FnMut(Stage, usize, usize),
     ) -> Result<Option<Update>, BuildError<H::Error>> {
         let mut pool = Pool::new(&self.open, self.threads, progress);
-        let mut commits = Commits::find(pool.history(), index, tips)?;
+        let mut commits = Commits::find(&mut pool, index, tips, self.max_commits)?;
         let added = commits.list.len();
         if added == 0 {
             return Ok(None);
@@ -100,17 +107,17 @@ where
         let (mut kept, mut above) = (index.layers.len(), added);
         for layer in index.layers.iter().rev() {
             let count = (layer.end.commits - layer.first.commits) as usize;
-            if count >= GROWTH * above {
+            if count >= GROWTH * above || count + above > self.max_commits {
                 break;
             }
             (kept, above) = (kept - 1, above + count);
         }
         let base = index.bottom(kept);
         if kept < index.layers.len() {
-            let reached = Commits::find(pool.history(), &base, live)?.list.into_iter();
+            let reached = Commits::find(&mut pool, &base, live, usize::MAX)?.list.into_iter();
             let staying = reached.filter(|commit| index.find(&commit.name).is_some());
             let tips: Vec<_> = tips.iter().cloned().chain(staying.map(|c| c.id)).collect();
-            commits = Commits::find(pool.history(), &base, &tips)?;
+            commits = Commits::find(&mut pool, &base, &tips, usize::MAX)?;
         }
         let entries = Entries::list(&mut pool, &base, &commits)?;
         let links = links::find(&mut pool, &entries)?;
@@ -129,6 +136,7 @@ impl<F> fmt::Debug for Builder<F> {
         f.debug_struct("Builder")
             .field("threads", &self.threads)
             .field("layout", &self.layout)
+            .field("max_commits", &self.max_commits)
             .finish_non_exhaustive()
     }
 }

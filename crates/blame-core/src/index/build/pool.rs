@@ -66,6 +66,11 @@ impl<'a, H: History<Error: Send>> Pool<'a, H> {
         &mut self.history
     }
 
+    /// Says that the first stage has yet to begin, and will have at least so many commits.
+    pub(super) fn report_found(&mut self, commits: usize) {
+        (self.progress)(Stage::Commits, 0, commits);
+    }
+
     /// What `work` gives for each of `jobs`, in order. A job stays on one thread, since its
     /// items need much the same data.
     pub(super) fn map<T: Sync, R: Send>(

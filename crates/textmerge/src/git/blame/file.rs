@@ -142,6 +142,7 @@ fn committed(
 ) -> Result<(Version, Bytes), Error> {
     // With an index, this is likely to be the only version that is read.
     reader.keeps_chains = reader.commits().stored().is_none();
+    reader.follows_one_path = true;
     let commit = reader.commits().index(id);
     let tree = reader.tree_of(commit)?;
     let version = reader.entry(tree, path)?.filter(|_| !path.ends_with(b"/")).and_then(Version::of);

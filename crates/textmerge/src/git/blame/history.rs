@@ -47,9 +47,10 @@ pub(in crate::git) struct GitHistory<'a> {
 impl<'a> GitHistory<'a> {
     pub(super) fn new(
         context: &'a Context<'a>,
-        reader: Reader<'a>,
+        mut reader: Reader<'a>,
         memo: Option<&'a Memo>,
     ) -> Self {
+        reader.follows_one_path = memo.is_some();
         let texts = TextCache::new(context.options, &reader);
         Self {
             context,

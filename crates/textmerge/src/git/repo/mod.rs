@@ -62,6 +62,18 @@ impl Repository {
         Self { reftable, warnings, gix, config, directory, prefix, store: OnceLock::new() }
     }
 
+    /// The same repository and settings, with the packs, grafts and shallow cuts that it has now.
+    pub(super) fn reopened(&self) -> Self {
+        let Self { gix, config, directory, reftable, warnings, .. } = self;
+        Self::new(
+            gix.clone(),
+            config.clone(),
+            directory.clone(),
+            reftable.clone(),
+            warnings.clone(),
+        )
+    }
+
     /// A handle for this thread. Making one is cheap, but it starts with empty caches.
     pub(super) fn gix(&self) -> gix::Repository {
         self.gix.to_thread_local()

@@ -150,6 +150,7 @@ impl Repository {
 }
 
 /// The references of the repository with this git directory.
+#[derive(Clone)]
 pub(super) struct Reftable(PathBuf);
 
 impl Reftable {

@@ -129,3 +129,43 @@ fn compare(old: &[u8], new: &[u8], options: &BlameOptions, language: &'static La
 fn filter(lines: &RangeSet, keep: impl Fn(u32) -> bool) -> RangeSet {
     lines.iter().cloned().flatten().filter(|&line| keep(line)).map(|line| line..line + 1).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use gix::objs::{Kind, Write};
+
+    use super::*;
+    use crate::git::OpenOptions;
+
+    #[test]
+    fn a_flat_folder_is_not_searched_once_for_each_of_its_files() {
+        const FILES: usize = 1000;
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["objects", "refs"] {
+            fs::create_dir(folder.path().join(name)).unwrap();
+        }
+        fs::write(folder.path().join("HEAD"), "ref: refs/heads/main\n").unwrap();
+        let repository = OpenOptions::default().git_dir(folder.path()).open().unwrap();
+        let gix = repository.gix();
+        let write = |kind, bytes: &[u8]| ObjectId(gix.objects.write_buf(kind, bytes).unwrap());
+        let (mut parent, mut size) = (String::new(), 0);
+        let [_, base, tip] = ["a\n", "a\nb\n", "c\n"].map(|text| {
+            let blob = write(Kind::Blob, text.as_bytes());
+            let entry = |n| [format!("100644 f{n:04}\0").as_bytes(), blob.as_bytes()].concat();
+            let entries = Vec::from_iter((0..FILES).flat_map(entry));
+            let (tree, who) = (write(Kind::Tree, &entries), "A <a@example.com> 1 +0000");
+            let text = format!("tree {tree}\n{parent}author {who}\ncommitter {who}\n\nEdit\n");
+            let commit = write(Kind::Commit, text.as_bytes());
+            (parent, size) = (format!("parent {commit}\n"), entries.len());
+            commit
+        });
+        let blame = repository.blame_diff(base, tip, &[""; 0], &BlameOptions::default()).unwrap();
+        assert_eq!(blame.files.len(), FILES);
+        let searches = repository.store().unwrap().searched.load(Relaxed) / size;
+        // Each thread may search a tree a few dozen times before it makes a table of it.
+        assert!(searches <= 64 * crate::threads::count().get().min(8), "{searches}");
+    }
+}

@@ -1,37 +1,80 @@
 //! Git's delta format: two sizes, then instructions that copy from a base or insert new bytes.
 
-/// Rebuilds an object from `base` and `delta`. The error says what is wrong with the delta.
-pub(super) fn apply(base: &[u8], mut delta: &[u8], limit: usize) -> Result<Vec<u8>, &'static str> {
-    const CUT_SHORT: &str = "a delta is cut short";
-    let mut size = || size(&mut delta).ok_or(CUT_SHORT);
-    let (base_size, result_size) = (size()?, size()?);
-    if base_size != base.len() as u64 {
-        return Err("a delta does not fit its base");
+use std::ops::Range;
+
+const CUT_SHORT: &str = "a delta is cut short";
+
+/// The next bytes of a delta's result.
+pub(super) enum Piece<'a> {
+    /// These bytes of the base.
+    Copy(Range<usize>),
+    Insert(&'a [u8]),
+}
+
+/// A delta's instructions, each checked against its two sizes.
+#[derive(Clone)]
+pub(super) struct Pieces<'a> {
+    rest: &'a [u8],
+    base_size: usize,
+    /// How many bytes of the result are still to come.
+    pub(super) left: usize,
+}
+
+impl<'a> Pieces<'a> {
+    /// Fails unless `delta` makes at most `limit` bytes from a base of `base_size`.
+    pub(super) fn new(
+        mut delta: &'a [u8],
+        base_size: usize,
+        limit: usize,
+    ) -> Result<Self, &'static str> {
+        let mut size = || size(&mut delta).ok_or(CUT_SHORT);
+        let (declared_base, result_size) = (size()?, size()?);
+        if declared_base != base_size as u64 {
+            return Err("a delta does not fit its base");
+        }
+        // No instruction gives more than the whole base, so a false size cannot claim much memory.
+        let most = (delta.len() as u64).saturating_mul(declared_base.max(1)).min(limit as u64);
+        if result_size > most {
+            return Err("a delta's result is too large");
+        }
+        Ok(Self { rest: delta, base_size, left: result_size as usize })
     }
-    // No instruction gives more than the whole base, so a false size cannot claim much memory.
-    let most = (delta.len() as u64).saturating_mul(base_size.max(1)).min(limit as u64);
-    if result_size > most {
-        return Err("a delta's result is too large");
-    }
-    let mut result = Vec::with_capacity(result_size as usize);
-    while let Some(&instruction) = delta.split_off_first() {
-        let piece = match instruction {
-            0 => return Err("a delta has an unknown instruction"),
-            1..0x80 => delta.split_off(..usize::from(instruction)).ok_or(CUT_SHORT)?,
-            _ => {
-                let offset = sparse(&mut delta, instruction & 0xf).ok_or(CUT_SHORT)?;
-                let len = sparse(&mut delta, instruction >> 4 & 0x7).ok_or(CUT_SHORT)?;
+
+    /// The next piece, or `None` once the result is whole.
+    #[inline]
+    pub(super) fn read(&mut self) -> Result<Option<Piece<'a>>, &'static str> {
+        let rest = &mut self.rest;
+        let (len, piece) = match rest.split_off_first().copied() {
+            None => return if self.left == 0 { Ok(None) } else { Err(CUT_SHORT) },
+            Some(0) => return Err("a delta has an unknown instruction"),
+            Some(len @ 1..0x80) => {
+                let len = usize::from(len);
+                (len, Piece::Insert(rest.split_off(..len).ok_or(CUT_SHORT)?))
+            }
+            Some(instruction) => {
+                let offset = sparse(rest, instruction & 0xf).ok_or(CUT_SHORT)?;
+                let len = sparse(rest, instruction >> 4 & 0x7).ok_or(CUT_SHORT)?;
                 let len = if len == 0 { 0x10000 } else { len };
-                let piece = base.get(offset..).and_then(|rest| rest.get(..len));
-                piece.ok_or("a delta copies from outside its base")?
+                let end = offset.checked_add(len).filter(|&end| end <= self.base_size);
+                (len, Piece::Copy(offset..end.ok_or("a delta copies from outside its base")?))
             }
         };
-        if (result.len() + piece.len()) as u64 > result_size {
-            return Err("a delta gives more than it declares");
-        }
-        result.extend_from_slice(piece);
+        self.left = self.left.checked_sub(len).ok_or("a delta gives more than it declares")?;
+        Ok(Some(piece))
     }
-    if result.len() as u64 == result_size { Ok(result) } else { Err(CUT_SHORT) }
+}
+
+/// Rebuilds an object from `base` and `delta`. The error says what is wrong with the delta.
+pub(super) fn apply(base: &[u8], delta: &[u8], limit: usize) -> Result<Vec<u8>, &'static str> {
+    let mut pieces = Pieces::new(delta, base.len(), limit)?;
+    let mut result = Vec::with_capacity(pieces.left);
+    while let Some(piece) = pieces.read()? {
+        result.extend_from_slice(match piece {
+            Piece::Copy(range) => &base[range],
+            Piece::Insert(bytes) => bytes,
+        });
+    }
+    Ok(result)
 }
 
 /// Reads a number of seven bits a byte, lowest first.

@@ -12,6 +12,7 @@ mod candidates;
 mod commit_graph;
 mod commits;
 mod delta;
+mod excerpt;
 mod indexes;
 mod map;
 mod overrides;
@@ -68,6 +69,9 @@ pub(crate) struct Store {
     audit: Audit,
     /// The caches of finished readers, which make a second call cheap.
     idle: Mutex<Vec<Box<Scratch>>>,
+    /// The sizes of the trees that were searched for a name, summed.
+    #[cfg(test)]
+    pub(crate) searched: std::sync::atomic::AtomicUsize,
 }
 
 impl Store {
@@ -104,6 +108,8 @@ impl Store {
             audit: Audit::new(&commits),
             commits,
             idle: Mutex::default(),
+            #[cfg(test)]
+            searched: 0.into(),
         }
     }
 

@@ -8,6 +8,7 @@ use gix::objs::{Find, FindHeader, Kind};
 use sirocco::inflate::Decoder;
 
 use super::cache::Cache;
+use super::excerpt::{self, Excerpts};
 use super::pack::{Pack, Stored};
 use super::tree::LargeTrees;
 use super::{CommitIndex, Commits, Entry, Store, delta};
@@ -26,19 +27,31 @@ pub(crate) struct Object {
 /// Of the two caches. Larger ones save few deltas, and cost more in fresh pages than they save.
 const BUDGETS: [usize; 2] = [8 << 20, 4 << 20];
 
+/// Room for the trees of a merge, for each file that it changes: both sides' folders, those of the
+/// merges near it, and their bases. The most is enough for the 5,000 folders of Linux.
+const ROOM_PER_FILE: usize = 4 << 10;
+const MOST_ROOM: usize = 64 << 20;
+
+/// Where room was made, only every eighth small tree of a chain is kept. Such a tree takes no longer
+/// to rebuild than to cache, and whole chains of them would push out the trees in use.
+const SMALL_TREE: usize = 2 << 10;
+const THINNING: usize = 8;
+
 /// What a reader keeps between reads. It goes back to the store for the next reader.
 pub(super) struct Scratch {
     /// Trees and commits have a cache of their own, so that large blobs do not push them out.
     /// The key is the number of a pack, and an offset in it.
-    caches: [Cache<(u32, u64), Object>; 2],
-    decoder: Decoder,
-    delta: Vec<u8>,
+    pub(super) caches: [Cache<(u32, u64), Object>; 2],
+    pub(super) excerpts: Excerpts,
+    pub(super) decoder: Decoder,
+    pub(super) delta: Vec<u8>,
 }
 
 impl Scratch {
     pub(super) fn new() -> Self {
         let decoder = Decoder::new(sirocco::Format::Zlib);
-        Self { caches: BUDGETS.map(Cache::new), decoder, delta: Vec::new() }
+        let excerpts = Cache::new(excerpt::BUDGET);
+        Self { caches: BUDGETS.map(Cache::new), excerpts, decoder, delta: Vec::new() }
     }
 }
 
@@ -48,14 +61,17 @@ pub(crate) struct Reader<'a> {
     pub(super) commits: Arc<Commits>,
     /// `None` only while it is dropped.
     scratch: Option<Box<Scratch>>,
-    /// For loose objects, and for packs that came after the store was opened.
-    fallback: gix::odb::store::Handle<Arc<gix::odb::Store>>,
+    /// For packs that came after the store was opened. Making it takes 50 KB, so it waits for one.
+    fallback: Option<Box<gix::odb::store::Handle<Arc<gix::odb::Store>>>>,
     /// The pack that had the last object.
     last_pack: usize,
     /// How many threads work side by side, this one included.
     threads: usize,
+    budgets: [usize; 2],
     /// Whether the objects on the way to one that is asked for are kept. Each costs fresh pages.
     pub(crate) keeps_chains: bool,
+    /// Whether many trees will be searched for the same few names, which [`excerpt`] makes cheap.
+    pub(crate) follows_one_path: bool,
     pub(super) last_lookup: LastLookup,
     pub(super) large_trees: LargeTrees,
     /// Whether its commit-graph is known to be sound.
@@ -87,20 +103,20 @@ impl From<&'static str> for UnpackError {
 
 impl<'a> Reader<'a> {
     /// Git writes no chain of deltas longer than 4,095, so one of this length is a loop.
-    const MAX_CHAIN: usize = 100_000;
+    pub(super) const MAX_CHAIN: usize = 100_000;
 
     pub(super) fn new(store: &'a Store, scratch: Box<Scratch>) -> Self {
-        let mut fallback = store.odb.to_handle_arc();
-        fallback.ignore_replacements = true;
         let (commits, scratch) = (store.commits(), Some(scratch));
         Self {
             store,
             commits,
             scratch,
-            fallback,
+            fallback: None,
             last_pack: 0,
             threads: 1,
+            budgets: BUDGETS,
             keeps_chains: true,
+            follows_one_path: false,
             last_lookup: LastLookup::default(),
             large_trees: LargeTrees::default(),
             trusts_graph: false,
@@ -114,9 +130,19 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Widens the cache of trees for work on many merges that each change so many `files`. Each opens
+    /// much the same folders, and would otherwise rebuild them all from the ends of their chains.
+    pub(crate) fn make_room_for_merges_of(&mut self, files: usize) {
+        let room = files.saturating_mul(ROOM_PER_FILE).min(MOST_ROOM);
+        if room > self.budgets[0] {
+            self.budgets[0] = room;
+            self.set_threads(self.threads);
+        }
+    }
+
     fn set_threads(&mut self, threads: usize) {
         self.threads = threads;
-        let budgets = BUDGETS.map(|budget| self.share(budget));
+        let budgets = self.budgets.map(|budget| self.share(budget));
         let caches = self.scratch.iter_mut().flat_map(|scratch| &mut scratch.caches);
         caches.zip(budgets).for_each(|(cache, budget)| cache.set_budget(budget));
     }
@@ -134,6 +160,10 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn store(&self) -> &'a Store {
         self.store
+    }
+
+    pub(super) fn scratch(&mut self) -> &mut Scratch {
+        self.scratch.as_mut().expect("not dropped")
     }
 
     pub(crate) fn hash_kind(&self) -> gix::hash::Kind {
@@ -203,7 +233,8 @@ impl<'a> Reader<'a> {
         offset: u64,
         likely: Kind,
     ) -> Result<Object, UnpackError> {
-        let Scratch { caches, decoder, delta } = &mut **self.scratch.as_mut().expect("not dropped");
+        let Scratch { caches, decoder, delta, .. } =
+            &mut **self.scratch.as_mut().expect("not dropped");
         let cache = &mut caches[usize::from(likely == Kind::Blob)];
         let mut deltas = smallvec::SmallVec::<[_; 8]>::new();
         let mut at = offset;
@@ -235,7 +266,10 @@ impl<'a> Reader<'a> {
         while let Some((at, entry)) = deltas.pop() {
             entry.inflate(decoder, delta)?;
             object.data = Arc::new(delta::apply(&object.data, delta, MAX_TEXT_LEN)?);
-            if self.keeps_chains || deltas.is_empty() {
+            let is_crowded = self.budgets != BUDGETS && object.kind == Kind::Tree;
+            let is_thinned =
+                is_crowded && object.data.len() < SMALL_TREE && deltas.len() % THINNING != 0;
+            if self.keeps_chains && !is_thinned || deltas.is_empty() {
                 cache.insert((number, at), object.clone(), object.data.len());
             }
         }
@@ -248,12 +282,14 @@ impl<'a> Reader<'a> {
         } else if id.0 == self.store.hash.empty_tree() {
             return Ok(Object { kind: Kind::Tree, data: Bytes::default() });
         }
-        let size = self.fallback.try_header(&id.0).ok().flatten().map_or(0, |header| header.size);
+        let fallback = self.fallback.get_or_insert_with(|| self.store.odb.to_handle_arc().into());
+        fallback.ignore_replacements = true;
+        let size = fallback.try_header(&id.0).ok().flatten().map_or(0, |header| header.size);
         if size > MAX_TEXT_LEN as u64 {
             return Err(Error::ObjectTooLarge { id, size });
         }
         let mut buffer = Vec::new();
-        match self.fallback.try_find(&id.0, &mut buffer) {
+        match fallback.try_find(&id.0, &mut buffer) {
             Ok(Some(found)) => Ok(Object { kind: found.kind, data: Arc::new(found.data.to_vec()) }),
             Ok(None) => Err(self.store.why_absent(id)),
             Err(error) => Err(Error::damaged(id, error.to_string())),
@@ -263,6 +299,7 @@ impl<'a> Reader<'a> {
 
 impl Drop for Reader<'_> {
     fn drop(&mut self) {
+        self.budgets = BUDGETS;
         self.set_threads(1);
         lock(&self.store.idle).extend(self.scratch.take());
     }

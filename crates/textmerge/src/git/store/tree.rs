@@ -1,6 +1,7 @@
 //! Trees: their entries, and finding a path in them.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use gix::objs::Kind;
@@ -83,11 +84,15 @@ impl RawEntry<'_> {
 /// A tree's bytes, and the name to blame if they are malformed.
 #[derive(Clone)]
 pub(super) struct Tree {
-    id: ObjectId,
+    pub(super) id: ObjectId,
     pub(super) data: Bytes,
 }
 
 impl Tree {
+    /// Up to so many bytes, some eight entries, are read one by one in no more time than it takes to
+    /// find an entry's start from behind.
+    const NEAR: usize = 320;
+
     /// The entry that starts at byte `at`, or `None` at the end.
     #[inline]
     pub(super) fn entry_at(&self, at: usize) -> Result<Option<RawEntry<'_>>, Error> {
@@ -116,10 +121,27 @@ impl Tree {
     /// The start of the entry that holds byte `target`, going on from the entry at `at`.
     #[inline]
     pub(super) fn skip_to(&self, mut at: usize, target: usize) -> usize {
+        if target > at + Self::NEAR {
+            at = self.sure_start(at..target).unwrap_or(at);
+        }
         while let Some(len) = self.entry_len(&self.data[at..]).filter(|len| at + len <= target) {
             at += len;
         }
         at
+    }
+
+    /// The start of a late entry in `bytes`, or at their end, that those bytes prove on their own.
+    ///
+    /// A zero either ends a name, or is part of the hash that follows one. So a zero that comes more
+    /// than a hash's length after the last one ends a name, and an entry starts after its hash.
+    pub(super) fn sure_start(&self, bytes: Range<usize>) -> Option<usize> {
+        let width = self.id.as_bytes().len();
+        let last_zero = |end| memchr::memrchr(0, &self.data[bytes.start..][..end]);
+        let mut zero = last_zero(bytes.len().checked_sub(width)?)?;
+        while let Some(earlier) = last_zero(zero).filter(|earlier| zero - earlier <= width) {
+            zero = earlier;
+        }
+        (zero >= width).then_some(bytes.start + zero + 1 + width)
     }
 
     fn table(&self) -> Result<HashMap<Box<[u8]>, Entry>, Error> {
@@ -132,14 +154,24 @@ impl Tree {
     }
 
     fn find(&self, name: &[u8]) -> Result<Option<Entry>, Error> {
+        Ok(self.locate(name, Some(0))?.map(|(_, found)| found.entry()))
+    }
+
+    /// The entry called `name`, and where it starts. `first` is where the first entry starts. Where
+    /// the bytes are only a part of a tree that is unknown, and an entry that is there may be missed.
+    pub(super) fn locate(
+        &self,
+        name: &[u8],
+        mut first: Option<usize>,
+    ) -> Result<Option<(usize, RawEntry<'_>)>, Error> {
         // Searching bytes is faster than parsing them, and most lookups of a missing name end here.
-        let mut at = 0;
         for hit in memchr::memmem::find_iter(&self.data, name) {
-            if self.data.get(hit + name.len()) == Some(&0) && hit > at && self.data[hit - 1] == b' '
+            if self.data.get(hit + name.len()) == Some(&0) && hit > 0 && self.data[hit - 1] == b' '
             {
-                at = self.skip_to(at, hit);
+                let Some(from) = first.or_else(|| self.sure_start(0..hit)) else { break };
+                let at = *first.insert(self.skip_to(from, hit));
                 if let Some(found) = self.entry_at(at)?.filter(|entry| entry.name == name) {
-                    return Ok(Some(found.entry()));
+                    return Ok(Some((at, found)));
                 }
             }
         }
@@ -229,18 +261,51 @@ impl Reader<'_> {
                 None => last.trees.push(id),
             }
             depth += 1;
-            let tree = self.tree(id)?;
-            found = self.large_trees.find(&tree, name)?;
+            found = self.search(id, name)?;
         }
         last.trees.truncate(depth);
         self.last_lookup = LastLookup { found, ..last };
         Ok(found)
+    }
+
+    fn search(&mut self, id: ObjectId, name: &[u8]) -> Result<Option<Entry>, Error> {
+        #[cfg(test)]
+        if !self.large_trees.0.iter().any(|it| it.id == id && it.table.is_some()) {
+            let size = self.tree(id).map_or(0, |tree| tree.data.len());
+            self.store().searched.fetch_add(size, std::sync::atomic::Ordering::Relaxed);
+        }
+        if let Some(entry) = self.follows_one_path.then(|| self.follow(id, name)).flatten() {
+            return Ok(Some(entry));
+        }
+        let tree = self.tree(id)?;
+        self.large_trees.find(&tree, name)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sure_start_is_a_start_whatever_the_hashes_hold() {
+        let (mut rng, mut proved) = (fastrand::Rng::with_seed(1), 0);
+        for zeros in [0, 1, 8, 100, 255] {
+            let (mut data, mut starts) = (Vec::new(), vec![0]);
+            for _ in 0..60 {
+                data.extend(format!("100644 {}\0", "n".repeat(rng.usize(1..16))).bytes());
+                data.extend((0..20).map(|_| if rng.u8(..) < zeros { 0 } else { rng.u8(1..) }));
+                starts.push(data.len());
+            }
+            let tree = Tree { id: ObjectId::from_bytes(&[1; 20]).unwrap(), data: data.into() };
+            for end in 0..=tree.data.len() {
+                let start = tree.sure_start(rng.usize(..=end)..end);
+                assert!(start.is_none_or(|start| start <= end && starts.contains(&start)));
+                proved += usize::from(start.is_some());
+                assert_eq!(Some(&tree.skip_to(0, end)), starts.iter().rfind(|&&at| at <= end));
+            }
+        }
+        assert!(proved > 5000, "{proved}");
+    }
 
     #[test]
     fn a_large_tree_that_is_searched_often_gets_a_table_with_the_same_answers() {

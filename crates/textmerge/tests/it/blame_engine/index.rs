@@ -129,6 +129,28 @@ fn a_missing_blob_leaves_out_only_what_needs_it() {
 }
 
 #[test]
+fn it_is_sound_whether_or_not_a_blob_was_there_at_a_renaming_merge() {
+    let mut repo = Repo::new();
+    repo.config("fastimport.unpackLimit", "1000");
+    let [kept, lost, longer] = ["a b c d", "a b c e", "a b c d f"].map(lines);
+    repo.commit("root", "", &[("g", "x\n")]);
+    // The search for a rename needs the first parent's blob, and the second has the very file.
+    repo.commit("one", "root", &[("g", "x\n"), ("like", &lost)]);
+    repo.commit("two", "root", &[("g", "x\n"), ("old", &kept)]);
+    repo.commit("merge", "one two", &[("g", "x\n"), ("new", &kept)]);
+    repo.commit("tip", "merge", &[("g", "x\n"), ("new", &longer)]).checkout("tip");
+    let expected = repo.assert_agrees("blame -p new");
+    index(&repo, "");
+    remove_object(&repo, "one:like");
+    index(&repo, "--verify");
+    index(&repo, "--drop");
+    index(&repo, "");
+    repo.write("fetched", &lost).git(&["hash-object", "-w", "fetched"]);
+    index(&repo, "--verify");
+    assert_eq!(repo.textmerge(&["blame", "-p", "new"]), expected);
+}
+
+#[test]
 fn nothing_else_writes_it() {
     let repo = four_versions();
     repo.assert_agrees("blame f");

@@ -99,6 +99,62 @@ fn an_old_git_gets_a_script_only_where_the_user_has_none() {
 }
 
 #[test]
+fn the_settings_of_one_git_command_do_not_shape_the_index() {
+    let repo = four_versions();
+    set_up(&repo, &[]).success();
+    git(&repo, "-c diff.algorithm=patience commit -qm Empty --allow-empty").success();
+    await_indexed(&repo, "HEAD");
+    assert!(!read(&repo, ".git/textmerge/manifest").contains("patience"));
+}
+
+#[test]
+fn a_refresh_keeps_no_lock_of_its_caller() {
+    let repo = four_versions();
+    index(&repo, "");
+    // While the index is locked the refresh cannot end, so only closing its file frees the other.
+    let open = |name| fs::File::create(repo.path().join(name)).unwrap();
+    let (index_lock, callers) = (open(".git/textmerge/lock"), open("callers"));
+    index_lock.lock().unwrap();
+    callers.lock().unwrap();
+    let mut refresh = std::process::Command::new("sh");
+    refresh.args(["-c", "exec \"$0\" index --refresh 7<&0 </dev/null"]);
+    refresh.arg(env!("CARGO_BIN_EXE_textmerge")).current_dir(repo.path());
+    let mut running = refresh.stdin(callers).spawn().unwrap();
+    drop(refresh);
+    let mut tries = (0..1200).inspect(|_| thread::sleep(Duration::from_millis(50)));
+    assert!(tries.any(|_| open("callers").try_lock().is_ok()));
+    assert!(running.try_wait().unwrap().is_none());
+    drop(index_lock);
+    assert!(running.wait().unwrap().success());
+}
+
+#[test]
+fn a_disabled_hook_is_no_success() {
+    if !git_at_least(2, 56) {
+        return;
+    }
+    for name in ["textmerge-index", "reference-transaction"] {
+        let (repo, key) = (four_versions(), format!("hook.{name}.enabled"));
+        set_up(repo.config(&key, "false"), &[]).assert_fails(128, &key);
+        set_up(repo.config(&key, "true"), &[]).success();
+    }
+}
+
+#[test]
+fn a_clone_that_is_deepened_is_indexed_anew() {
+    if !git_at_least(2, 56) {
+        return;
+    }
+    let (mut source, repo) = (Repo::new(), Repo::new());
+    source.chain(&["a\n", "a\nb\n", "a\nb\nc\n"]);
+    let fetch = |how| format!("fetch -qn {how} file://{} c3:far", source.path().display());
+    git(&repo, &fetch("--depth=1")).success();
+    assert!(set_up(&repo, &[]).success().starts_with("1 commit indexed"));
+    git(&repo, &fetch("--unshallow")).success();
+    await_indexed(&repo, "far~2");
+}
+
+#[test]
 fn git_goes_on_when_the_command_is_gone() {
     let repo = four_versions();
     set_up(&repo, &[]).success();

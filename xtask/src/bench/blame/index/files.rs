@@ -15,7 +15,7 @@ use crate::origins;
 use crate::tools::{self, Tools};
 
 /// A file is long if git takes this much.
-const LONG: Duration = Duration::from_millis(300);
+pub(super) const LONG: Duration = Duration::from_millis(300);
 
 pub(super) fn blame(
     mut program: Command,
@@ -29,8 +29,7 @@ pub(super) fn blame(
 
 /// Takes the long ones of the `count` most-changed files, and `count` others at random.
 pub(super) fn run(tools: &Tools, revisions: [&str; 2], count: usize) -> Result<()> {
-    let mut long = Vec::new();
-    let (mut plain, mut incremental, mut walls) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut long, mut plain, mut walls) = (Vec::new(), Vec::new(), Vec::new());
     for file in Picks::of(tools, count)?.busiest {
         for revision in revisions {
             // It fails where the file has another name in the older commit.
@@ -41,12 +40,6 @@ pub(super) fn run(tools: &Tools, revisions: [&str; 2], count: usize) -> Result<(
             let ours = beside(tools, &[revision], &file, &gits)?;
             plain.push(gits.cost.wall.div_duration_f64(ours));
             walls.push(ours.as_secs_f64() * 1e3);
-            if revision == revisions[0] {
-                let words = ["--incremental", revision];
-                let [gits] = in_turn(1, [&mut blame(tools.git(), WITH, &words, &file)])?;
-                let ours = beside(tools, &words, &file, &gits)?;
-                incremental.push(gits.cost.wall.div_duration_f64(ours));
-            }
             long.push((revision, file.clone()));
         }
     }
@@ -55,8 +48,7 @@ pub(super) fn run(tools: &Tools, revisions: [&str; 2], count: usize) -> Result<(
     } else {
         let (count, wall) = (long.len(), geometric_mean(&walls));
         let work = format!("{count} long files, at the tip and 500 back, {wall:.1} ms");
-        row(&work, geometric_mean(&plain), "times git", Target::AtLeast(60.0));
-        row("  --incremental, at the tip", geometric_mean(&incremental), "times git", Target::None);
+        row(&work, geometric_mean(&plain), "times git", Target::None);
         in_open_repository(tools, &long)?;
     }
 

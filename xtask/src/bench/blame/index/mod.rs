@@ -3,6 +3,7 @@
 mod files;
 pub(crate) mod scale;
 mod table;
+pub(crate) mod waits;
 
 use std::fs;
 use std::process::Command;

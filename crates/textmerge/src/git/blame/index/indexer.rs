@@ -1,5 +1,6 @@
 //! Building, checking and removing a repository's indexes.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 use std::{fmt, thread};
 
@@ -18,8 +19,12 @@ use crate::threads;
 /// Hears how much of a stage is done, and of how much.
 type Progress<'a> = &'a mut dyn FnMut(Stage, usize, usize);
 
-/// How often in a stage the packs' pages are given back. Each time, those still in use fault again.
+/// How often in a stage the pages of packs and layers are given back. Each time, those still in use fault again.
 const RELEASES: usize = 16;
+
+/// The most commits in a layer. A history of Linux's shape takes some 300 MiB to build so many, and a
+/// query over the ten layers of all of it is no slower than over one.
+const LAYER_COMMITS: NonZeroUsize = NonZeroUsize::new(1 << 17).unwrap();
 
 impl Repository {
     /// The way to this repository's index. Every blame uses the index once it is there.
@@ -103,14 +108,18 @@ impl Indexer<'_> {
         let place = indexes.join_queue(self.sharing()?).map_err(|e| self.cannot("lock", e))?;
         let Some(place) = place else { return Ok(()) };
         thread::sleep(pause);
-        let Some(writer) = indexes.exist().then(|| self.writer()).transpose()? else {
+        let Some(mut writer) = indexes.exist().then(|| self.writer()).transpose()? else {
             return Ok(());
         };
-        // References are read after this, so whoever was turned away has its commits indexed.
+        // The repository is read after this, so whoever was turned away has its change indexed.
         drop(place);
+        let repository = &self.repository.reopened();
+        repository.store()?.indexes.adopt(&mut writer);
+        let (kinds, tips) = (self.kinds.clone(), self.tips.clone());
+        let now = Indexer { repository, kinds, tips, refactoring: self.refactoring };
         // The index may have been dropped while this waited for the lock.
         match indexes.exist() {
-            true => self.update_with(&writer, &mut |_, _, _| {}).map(drop),
+            true => now.update_with(&writer, &mut |_, _, _| {}).map(drop),
             false => writer.drop_all().map_err(|error| self.cannot("remove", error)),
         }
     }
@@ -144,14 +153,18 @@ impl Indexer<'_> {
             let own = old.iter().find(|listed| listed.kind == kind && writer.holds(listed));
             let sound = own.and_then(|listed| Some((writer.open(listed).ok()?, listed.clone())));
             let fresh = writer.fresh(kind);
-            let (index, mut listed) = sound.unwrap_or_else(|| (fresh.empty(), fresh));
-            let mut commits = index.commit_count() as usize;
-            if let Some(update) = self.build(&listed.kind, &index, [tips, &live], progress)? {
-                commits = update.commits;
-                writer.add(&mut listed, &update).map_err(|error| self.cannot("write", error))?;
-                summary.added = summary.added.max(update.added);
+            let (mut index, mut listed) = sound.unwrap_or_else(|| (fresh.empty(), fresh));
+            let mut added = 0;
+            while let Some(update) =
+                self.build(writer, &listed.kind, &index, [tips, &live], progress)?
+            {
+                index = writer
+                    .add(&mut listed, &update)
+                    .map_err(|error| self.cannot("write", error))?;
+                added += update.added;
             }
-            summary.commits = summary.commits.max(commits);
+            summary.added = summary.added.max(added);
+            summary.commits = summary.commits.max(index.commit_count() as usize);
             new.push(listed);
         }
         if new != old || summary.added > 0 {
@@ -220,7 +233,10 @@ impl Indexer<'_> {
             let tips: Vec<_> =
                 commits.filter(|&id| reader.read(id, Kind::Commit).is_ok()).collect();
             let mut fresh = listed.empty();
-            if let Some(update) = self.build(&listed.kind, &fresh, [&tips, &[]], &mut progress)? {
+            while let Some(update) =
+                self.build(&writer, &listed.kind, &fresh, [&tips, &[]], &mut progress)?
+            {
+                fresh = fresh.bottom(update.kept);
                 fresh.push(update.layer).map_err(|error| self.cannot("build", error))?;
             }
             if let Some(found) = index.disagreement(&fresh) {
@@ -292,6 +308,7 @@ impl Indexer<'_> {
 
     fn build(
         &self,
+        writer: &IndexWriter,
         kind: &IndexKind,
         index: &Index,
         [tips, live]: [&[ObjectId]; 2],
@@ -312,12 +329,14 @@ impl Indexer<'_> {
         let threads = threads::count();
         let builder =
             Builder::new(|| GitHistory::new(&context, store.reader().among(threads.get()), None));
-        let builder = builder.threads(threads).layout(options.ignore_format);
+        let builder =
+            builder.threads(threads).layout(options.ignore_format).max_commits(LAYER_COMMITS);
         let mut part = 0;
         let mut progress = |stage, done: usize, total: usize| {
             let now = done / total.div_ceil(RELEASES).max(1);
-            if std::mem::replace(&mut part, now) != now {
+            if std::mem::replace(&mut part, now) != now || done == 0 {
                 store.release_packs();
+                writer.release_layers();
             }
             progress(stage, done, total);
         };

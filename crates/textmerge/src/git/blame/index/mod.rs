@@ -99,12 +99,18 @@ impl Indexable for GitHistory<'_> {
     ) -> Result<(), Error> {
         let old = old.map(|&old| self.reader.tree_of(old)).transpose()?;
         let new = self.reader.tree_of(*new)?;
+        let mut files = 0;
         self.reader.diff_trees(old, Some(new), |path, old, new| {
+            files += 1;
             let [old, new] = [old, new].map(|entry| entry.and_then(Version::of));
             if old != new {
                 report(path, new);
             }
-        })
+        })?;
+        if old.is_some() {
+            self.reader.make_room_for_merges_of(files);
+        }
+        Ok(())
     }
 
     #[inline]

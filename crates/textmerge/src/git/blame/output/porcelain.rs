@@ -12,11 +12,11 @@ use crate::output::text::quoted_path;
 impl BlameWriter<'_> {
     pub(super) fn incremental(&mut self, hunks: &[BlameHunk], out: &mut Output) -> io::Result<()> {
         for hunk in hunks {
-            header(&hunk.commit.to_string(), hunk, 0, out);
+            header(hunk.commit.hex(&mut [0; 64]), hunk, 0, out);
             if self.described.insert(hunk.commit) {
                 self.describe(hunk, &mut out.buffer)?;
             }
-            self.locate(hunk, &mut out.buffer)?;
+            self.locate(hunk, &mut out.buffer);
         }
         Ok(())
     }
@@ -36,11 +36,12 @@ impl BlameWriter<'_> {
                 self.describe(hunk, &mut details)?;
             }
             if !details.is_empty() || with_several_paths.contains(&hunk.commit) {
-                self.locate(hunk, &mut details)?;
+                self.locate(hunk, &mut details);
             }
-            let name = hunk.commit.to_string();
+            let digits = &mut [0; 64];
+            let name = hunk.commit.hex(digits);
             for (offset, line) in (0..).zip(hunk.range()) {
-                header(&name, hunk, offset, out);
+                header(name, hunk, offset, out);
                 if offset == 0 || repeats {
                     out.put(&details);
                 }
@@ -60,35 +61,40 @@ impl BlameWriter<'_> {
     fn describe(&self, hunk: &BlameHunk, out: &mut Vec<u8>) -> io::Result<()> {
         let details = &self.details[&hunk.commit];
         for (role, who) in [("author", &details.author), ("committer", &details.committer)] {
-            write!(out, "{role} ")?;
-            out.extend(&who.name);
-            write!(out, "\n{role}-mail ")?;
+            let role = role.as_bytes();
+            let parts: [&[u8]; _] = [role, b" ", &who.name, b"\n", role, b"-mail "];
+            parts.into_iter().for_each(|part| out.extend(part));
             out.extend(who.bracketed_email());
-            writeln!(out, "\n{role}-time {}\n{role}-tz {}", who.time, who.zone_text())?;
+            [b"\n", role, b"-time "].into_iter().for_each(|part| out.extend(part));
+            writeln!(out, "{}", who.time)?;
+            let parts: [&[u8]; _] = [role, b"-tz ", who.zone_text().as_bytes(), b"\n"];
+            parts.into_iter().for_each(|part| out.extend(part));
         }
         out.extend(b"summary ");
         out.extend(&details.summary);
         out.write_all(if hunk.boundary { b"\nboundary\n" } else { b"\n" })
     }
 
-    fn locate(&self, hunk: &BlameHunk, out: &mut Vec<u8>) -> io::Result<()> {
+    fn locate(&self, hunk: &BlameHunk, out: &mut Vec<u8>) {
         if let Some((commit, path)) = &hunk.previous {
-            write!(out, "previous {commit} ")?;
-            self.quoted_line(path, out)?;
+            out.extend(b"previous ");
+            out.extend(commit.hex(&mut [0; 64]));
+            out.push(b' ');
+            self.quoted_line(path, out);
         }
         out.extend(b"filename ");
-        self.quoted_line(&hunk.orig_path[..], out)
+        self.quoted_line(&hunk.orig_path[..], out);
     }
 
     /// A path, in C's quotes if it needs them.
-    fn quoted_line(&self, path: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
+    fn quoted_line(&self, path: &[u8], out: &mut Vec<u8>) {
         out.extend(&*quoted_path(path, self.style.raw_paths));
-        writeln!(out)
+        out.push(b'\n');
     }
 }
 
 /// The commit and the two line numbers; on a hunk's first line, its length too.
-fn header(name: &str, hunk: &BlameHunk, offset: u32, out: &mut Output) {
+fn header(name: &[u8], hunk: &BlameHunk, offset: u32, out: &mut Output) {
     out.put(name);
     out.number(hunk.orig_start.get().saturating_add(offset), 0);
     out.number(hunk.start.get() + offset, 0);

@@ -93,7 +93,8 @@ impl Mailmap {
 type Person<'a> = (Option<&'a [u8]>, &'a [u8], &'a [u8]);
 
 fn person(text: &[u8]) -> Option<Person<'_>> {
-    let (name, rest) = text.split_once_str("<")?;
-    let (email, rest) = rest.split_once_str(">")?;
+    let open = text.find_byte(b'<')?;
+    let close = open + text[open..].find_byte(b'>')?;
+    let (name, email, rest) = (&text[..open], &text[open + 1..close], &text[close + 1..]);
     Some((Some(name.trim_ascii()).filter(|name| !name.is_empty()), email, rest))
 }

@@ -1,13 +1,14 @@
 //! The file that names each index's layers. Replacing it is what changes the indexes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use blame_core::diff::{self, Whitespace};
 use blame_core::index::{Index, OpenError};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use crate::git::store::map::map;
+use crate::git::store::map::{Mmap, map};
 
 pub(super) const FILE: &str = "manifest";
 pub(super) const LAYER_ENDING: &str = ".layer";
@@ -45,9 +46,27 @@ impl ListedIndex {
     }
 
     pub(super) fn open(&self, folder: &Path) -> Result<Index, Unusable> {
+        self.open_and_tell(folder, |_| {})
+    }
+
+    /// As [`open`](Self::open), and shows `mapped` each layer's file.
+    pub(super) fn open_and_tell(
+        &self,
+        folder: &Path,
+        mut mapped: impl FnMut(&Arc<Mmap>),
+    ) -> Result<Index, Unusable> {
+        struct Shared(Arc<Mmap>);
+        impl AsRef<[u8]> for Shared {
+            #[inline]
+            fn as_ref(&self) -> &[u8] {
+                &self.0
+            }
+        }
         let mut index = self.empty();
         for &layer in &self.layers {
-            index.push(map(&folder.join(Self::layer_name(layer)))?)?;
+            let file = Arc::new(map(&folder.join(Self::layer_name(layer)))?);
+            mapped(&file);
+            index.push(Shared(file))?;
         }
         Ok(index)
     }

@@ -146,6 +146,11 @@ impl Indexes {
         IndexWriter::lock(&self.folder, self.history, sharing)
     }
 
+    /// Has `writer`, which may have waited long for its lock, write under this store's overrides.
+    pub(crate) fn adopt(&self, writer: &mut IndexWriter) {
+        writer.history = self.history;
+    }
+
     /// Whether an index was built, and not dropped since. It may be of no use.
     pub(crate) fn exist(&self) -> bool {
         self.folder.join(manifest::FILE).exists()

@@ -3,9 +3,11 @@
 //! New layers are written first, under names that nothing refers to, and then the manifest. A kill
 //! or a full disk before that leaves the old indexes whole, and the next writer sweeps up.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 
 use blame_core::index::{Index, OpenError, Update};
 use same_file::Handle;
@@ -14,6 +16,7 @@ use super::manifest;
 use super::manifest::{IndexKind, ListedIndex, Unusable};
 use super::rows::{self, StoredRows};
 use super::sharing::Sharing;
+use crate::git::store::map::{Mmap, release};
 use crate::io::atomic::write_with_permissions;
 
 const LOCK: &str = "lock";
@@ -30,10 +33,12 @@ pub(super) fn lock_file(path: &Path, sharing: Sharing) -> io::Result<File> {
 
 pub(crate) struct IndexWriter {
     folder: PathBuf,
-    history: u64,
+    pub(super) history: u64,
     sharing: Sharing,
     /// The system unlocks it when the process ends, however it does.
     lock: Handle,
+    /// The layers that it opened.
+    mapped: RefCell<Vec<Weak<Mmap>>>,
 }
 
 impl IndexWriter {
@@ -47,7 +52,8 @@ impl IndexWriter {
             // Whoever had it may have dropped the indexes, and this file with them.
             let lock = Handle::from_file(file)?;
             if Handle::from_path(path).is_ok_and(|now| now == lock) {
-                return Ok(Self { folder: folder.to_owned(), history, sharing, lock });
+                let (folder, mapped) = (folder.to_owned(), RefCell::default());
+                return Ok(Self { folder, history, sharing, lock, mapped });
             }
         }
     }
@@ -78,16 +84,27 @@ impl IndexWriter {
 
     /// Opens an index, and checks all of its checksums.
     pub(crate) fn open(&self, listed: &ListedIndex) -> Result<Index, Unusable> {
-        let index = listed.open(&self.folder)?;
+        let index = self.map(listed)?;
         Ok(index.is_intact().then_some(index).ok_or(OpenError::Damaged)?)
     }
 
-    /// Writes the layer of `update`. Readers see it only after [`commit`](Self::commit).
-    pub(crate) fn add(&self, listed: &mut ListedIndex, update: &Update) -> io::Result<()> {
+    fn map(&self, listed: &ListedIndex) -> Result<Index, Unusable> {
+        listed
+            .open_and_tell(&self.folder, |file| self.mapped.borrow_mut().push(Arc::downgrade(file)))
+    }
+
+    /// Gives back the pages that were read of the layers, which a build on top reads nearly all of.
+    pub(crate) fn release_layers(&self) {
+        self.mapped.borrow().iter().filter_map(Weak::upgrade).for_each(|file| release(&file));
+    }
+
+    /// Writes the layer of `update`, and opens the index with it. Readers see it only after
+    /// [`commit`](Self::commit).
+    pub(crate) fn add(&self, listed: &mut ListedIndex, update: &Update) -> io::Result<Index> {
         let digest = manifest::digest(&update.layer);
         self.write(&ListedIndex::layer_name(digest), &update.layer)?;
         listed.layers.splice(update.kept.., [digest]);
-        Ok(())
+        self.map(listed).map_err(io::Error::other)
     }
 
     /// Makes `indexes` the ones that there are.
