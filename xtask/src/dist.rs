@@ -1,5 +1,5 @@
-//! `cargo xtask dist`: the wheel, the archive and the VS Code extension of a release. The first two
-//! are tried here, with no Rust on the path.
+//! `cargo xtask dist`: the wheel, the archive, the VS Code extension and the npm package of a release.
+//! The first two are tried here, with no Rust on the path.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::npm;
 use crate::package::try_out;
 use crate::tools::{VERSION, stdout, succeed, target_directory, workspace};
 
@@ -74,14 +75,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let extension = out.join(format!("{name}.vsix"));
     pack_extension(&command, &extension)?;
     println!("{}\n{}\n{}", wheel.display(), archive.display(), extension.display());
-    Ok(())
+    npm::run()
 }
 
 fn pack_extension(command: &Path, out: &Path) -> Result<()> {
     let source = workspace().join("crates/textmerge/vscode");
-    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-    npm.args(["ci", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error"]);
-    succeed(npm.current_dir(&source))?;
+    npm::install(&source)?;
     succeed(Command::new("node").arg("pack.js").args([command, out]).current_dir(&source))
 }
 

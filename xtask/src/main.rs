@@ -7,6 +7,7 @@ mod dist;
 mod fixtures;
 mod measure;
 mod merge_queries;
+mod npm;
 mod origins;
 mod package;
 mod parity;
@@ -30,8 +31,10 @@ enum Task {
     Api(api::Args),
     /// Package the crates, then install and use them outside the checkout
     Package,
-    /// Build the wheel and an archive of the command, and try both outside the checkout
+    /// Build a release: the wheel, an archive of the command, the extension and the npm package
     Dist(dist::Args),
+    /// Build only the npm package and its example page
+    Npm,
     /// Score --ignore-format on a commit that ran a formatter
     Reformat(reformat::Args),
     #[command(hide = true)]
@@ -45,6 +48,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Api(args) => api::run(&args),
         Task::Dist(args) => dist::run(&args),
+        Task::Npm => npm::run(),
         Task::Package => package::run(),
         Task::Reformat(args) => reformat::run(&args),
         Task::Relay(args) => measure::relay(&args),

@@ -45,6 +45,8 @@ pub use spanshift_core::{self, anchor};
 #[cfg(feature = "formats")]
 pub use threads::set_threads;
 
+#[cfg(any(feature = "python", feature = "wasm-merge"))]
+mod bindings;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -71,3 +73,5 @@ pub mod report;
 mod syntax;
 mod threads;
 mod tree;
+#[cfg(any(feature = "wasm-anchor", feature = "wasm-merge"))]
+mod wasm;

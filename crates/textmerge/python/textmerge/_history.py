@@ -55,6 +55,9 @@ class History:
     ['bo']
     """
 
+    # Once it is, the revision that was added last may be another replica's.
+    _is_joined = False
+
     def __init__(self, *, code: bool = False) -> None:
         self._code, self._native = code, _native.History(b"", code)
 
@@ -81,8 +84,27 @@ class History:
     def add(
         self, revision: Revision, text: str, *, parents: Iterable[Revision] | None = None
     ) -> None:
-        """Add a revision. By default its parent is the one that was added last."""
-        self._native.add(revision, None if parents is None else listed(parents), text)
+        """Add a revision, unless the very same is there. By default its parent is the one that
+        was added last. After a `join` that leaves several heads, `parents` must be given."""
+        if parents is None and self._is_joined:
+            self._native.add_to_head(revision, text)
+        else:
+            self._native.add(revision, None if parents is None else listed(parents), text)
+
+    def heads(self) -> list[Revision]:
+        """The revisions that are no other's parent, in the same order on every replica."""
+        return self._native.heads()
+
+    def log(self, known: Iterable[Revision] = ()) -> str:
+        """One line of JSON with what a replica lacks whose heads are `known`, for its `join`."""
+        return self._native.log(listed(known)).decode()
+
+    def join(self, other: History | str | bytes) -> int:
+        """Add the revisions of another replica, or of its log, and return how many are new."""
+        log = other.log() if isinstance(other, History) else other
+        added = self._native.join(encoded(log, "other"))
+        self._is_joined |= added > 0
+        return added
 
     def text(self, revision: Revision) -> str:
         """The text of `revision`."""

@@ -21,7 +21,8 @@ class MergeOptions(TypedDict, total=False):
     """Merge word by word where lines conflict."""
     path: AnyPath | None
     """The file's name, which tells the rules its language. Without one, only `words` settles."""
-    algorithm: Literal["myers", "minimal", "patience", "histogram"]
+    algorithm: Literal["myers", "minimal", "patience", "histogram"] | None
+    """By default git's: `"myers"` for three texts, and `"histogram"` in a `History`."""
     style: Literal["merge", "diff3", "zdiff3"]
     favor: Literal["ours", "theirs", "union"] | None
     """Take this side of each conflict that is left."""
@@ -33,7 +34,7 @@ DEFAULTS: MergeOptions = {
     "resolve": False,
     "words": False,
     "path": None,
-    "algorithm": "myers",
+    "algorithm": None,
     "style": "merge",
     "favor": None,
     "labels": ("ours", "base", "theirs"),

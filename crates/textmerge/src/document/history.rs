@@ -1,7 +1,7 @@
 //! Revisions by their ids, and what a history refuses.
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use blame_core::diff::TooLong;
@@ -20,7 +20,8 @@ use super::words::WordCache;
 pub struct History<Id> {
     pub(super) store: Store,
     pub(super) ids: Vec<Id>,
-    indexes: BTreeMap<Id, Index>,
+    pub(super) indexes: BTreeMap<Id, Index>,
+    pub(super) heads: BTreeSet<Id>,
     pub(super) words: WordCache,
 }
 
@@ -49,8 +50,8 @@ impl<Id> History<Id> {
     /// An empty history. With [`Pairing::Whitespace`], a line that only changes in white space
     /// keeps its origin.
     pub fn with_pairing(pairing: Pairing) -> Self {
-        let store = Store::new(pairing);
-        Self { store, ids: Vec::new(), indexes: BTreeMap::new(), words: WordCache::default() }
+        let (ids, indexes, heads, words) = Default::default();
+        Self { store: Store::new(pairing), ids, indexes, heads, words }
     }
 
     /// Every revision, in the order of adding.
@@ -66,10 +67,13 @@ impl<Id> History<Id> {
         indexes.iter().map(|&index| &self.ids[index]).collect()
     }
 
-    /// The merge bases of `one` and an imagined merge of `others`, oldest first.
-    pub(super) fn bases_of(&self, one: Index, others: &[Index]) -> Vec<Index> {
+    /// The merge bases of `one` and an imagined merge of `others`, by [rank](Self::rank).
+    pub(super) fn bases_of(&self, one: Index, others: &[Index]) -> Vec<Index>
+    where
+        Id: Ord,
+    {
         let Ok(mut bases) = Walker::new(&self.store).merge_bases_many(one, others);
-        bases.sort_unstable();
+        bases.sort_by_key(|&base| self.rank(base));
         bases
     }
 }
@@ -78,7 +82,8 @@ impl<Id: Ord + Clone + Display> History<Id> {
     /// Adds a revision, and works out its blame from that of its parents.
     ///
     /// A line that several parents have comes from the first, unless another has the very same
-    /// text as the new revision.
+    /// text as the new revision. To add a revision again, with the same parents and text, changes
+    /// nothing.
     ///
     /// # Errors
     ///
@@ -89,9 +94,30 @@ impl<Id: Ord + Clone + Display> History<Id> {
         parents: impl IntoIterator<Item = Id>,
         text: impl Into<String>,
     ) -> Result<(), Error> {
-        let parents = self.admit(&id, parents)?;
+        let (parents, text) = (self.admit(&id, parents)?, text.into());
+        if let Some(&known) = self.indexes.get(&id) {
+            let is_same = self.store.revisions[known].parents == parents
+                && self.store.text(known, &mut Cursor::default()) == text;
+            return is_same.then_some(()).ok_or_else(|| Error::duplicate(&id));
+        }
         let olds: Vec<_> = parents.iter().map(|&index| self.store.read(index)).collect();
-        self.push(id, parents, &olds, &text.into())
+        self.push(id, parents, &olds, &text)
+    }
+
+    /// Adds a revision whose parent is the one [head](Self::heads), or a first revision.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::SeveralHeads`], and those of [`add`](Self::add).
+    pub fn add_to_head(&mut self, id: Id, text: impl Into<String>) -> Result<(), Error> {
+        let parents = match self.parents(&id) {
+            Ok(own) => own.into_iter().cloned().collect(),
+            Err(_) if self.heads.len() > 1 => {
+                return Err(Error::SeveralHeads { revision: id.to_string() });
+            }
+            Err(_) => Vec::from_iter(self.heads.first().cloned()),
+        };
+        self.add(id, parents, text)
     }
 
     /// The indexes of the parents of a new revision, without repeats.
@@ -100,9 +126,6 @@ impl<Id: Ord + Clone + Display> History<Id> {
         id: &Id,
         parents: impl IntoIterator<Item = Id>,
     ) -> Result<SmallVec<[Index; 2]>, Error> {
-        if self.contains(id) {
-            return Err(Error::DuplicateRevision { revision: id.to_string() });
-        }
         let mut indexes = SmallVec::new();
         for parent in parents {
             let index = *self.indexes.get(&parent).ok_or_else(|| Error::UnknownParent {
@@ -133,6 +156,10 @@ impl<Id: Ord + Clone + Display> History<Id> {
 
     /// Gives its id to the revision that the store took last.
     pub(super) fn name_last(&mut self, id: Id) {
+        for &parent in &self.store.revisions[self.ids.len()].parents {
+            self.heads.remove(&self.ids[parent]);
+        }
+        self.heads.insert(id.clone());
         self.indexes.insert(id.clone(), self.ids.len());
         self.ids.push(id);
     }
@@ -227,12 +254,24 @@ pub enum Error {
         parent: String,
     },
 
-    /// A new revision has the id of an earlier one.
-    #[error("revision '{revision}' has already been added")]
+    /// A new revision has the id of an earlier one, but other parents or another text.
+    #[error("revision '{revision}' has already been added, with other parents or another text")]
     DuplicateRevision {
         /// The id.
         revision: String,
     },
+
+    /// A new revision names no parents, and it is not clear what its text was made from.
+    #[error("the history has several heads; name the parents of revision '{revision}'")]
+    #[non_exhaustive]
+    SeveralHeads {
+        /// The new revision.
+        revision: String,
+    },
+
+    /// Two histories, or two parts of a saved one, were made with different [`Pairing`]s.
+    #[error("the histories differ in their pairing of lines")]
+    OtherPairing,
 
     /// A new revision is longer than [`MAX_TEXT_LEN`](crate::merge::MAX_TEXT_LEN).
     #[error("revision '{revision}' is too long")]
@@ -271,4 +310,10 @@ pub enum Error {
     /// Two revisions cannot be merged by lines.
     #[error(transparent)]
     Merge(#[from] crate::merge::Error),
+}
+
+impl Error {
+    pub(super) fn duplicate(id: &impl Display) -> Self {
+        Self::DuplicateRevision { revision: id.to_string() }
+    }
 }

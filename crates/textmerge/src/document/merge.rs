@@ -145,7 +145,7 @@ impl<Id: Ord + Clone + Display> History<Id> {
     }
 }
 
-impl<Id: Display> Lineage for &History<Id> {
+impl<Id: Ord + Display> Lineage for &History<Id> {
     type Id = Index;
     type Version = Vec<u8>;
     type Error = Error;

@@ -3,7 +3,7 @@
 //! A wiki or an editor adds each revision to a [`History`], and asks it who wrote each line or word,
 //! where two revisions parted, where an annotation went, and what their merge is. Where git has an
 //! answer for the same history, it is that one. Serde saves and loads it, and
-//! [`append_json`](History::append_json) adds to what is saved.
+//! [`append_json`](History::append_json) adds to what is saved. Replicas [`join`](History::join).
 //!
 //! ```
 //! use textmerge::document::History;
@@ -30,6 +30,7 @@ mod history;
 mod merge;
 mod saved;
 mod store;
+mod sync;
 mod words;
 
 pub use history::{Error, History, Origin};

@@ -11,12 +11,12 @@ use blame_core::Pairing;
 use blame_core::diff::Lines;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::store::Cursor;
+use super::store::{Cursor, Index};
 use super::{Error, History};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "History")]
-struct Saved<'a, Id> {
+pub(super) struct Saved<'a, Id> {
     version: FormatVersion,
     pairing: Pairing,
     revisions: Vec<SavedRevision<'a, Id>>,
@@ -31,7 +31,7 @@ struct SavedRevision<'a, Id> {
 }
 
 /// The lines `start..end` of the first parent, counted from 0, became `text`.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, PartialEq)]
 #[serde(rename = "Edit")]
 struct SavedEdit<'a> {
     start: u32,
@@ -61,29 +61,60 @@ impl<'de> Deserialize<'de> for FormatVersion {
 }
 
 impl<Id> History<Id> {
-    /// The revisions from the index `first` on.
-    fn saved(&self, first: usize) -> Saved<'_, &Id> {
-        let revisions =
-            self.ids.iter().zip(&self.store.revisions).skip(first).map(|(id, revision)| {
-                let edits = revision.edits.iter().map(|edit| SavedEdit {
-                    start: edit.old.start,
-                    end: edit.old.end,
-                    text: Cow::Borrowed(self.store.new_text(edit)),
-                });
-                SavedRevision {
-                    id,
-                    parents: self.ids_of(&revision.parents),
-                    edits: edits.collect(),
-                }
-            });
+    /// The revisions at `indexes`, with each id as `name` gives it.
+    pub(super) fn saved<'a, Name>(
+        &'a self,
+        indexes: impl IntoIterator<Item = Index>,
+        name: impl Fn(&'a Id) -> Name,
+    ) -> Saved<'a, Name> {
+        let revisions = indexes.into_iter().map(|index| SavedRevision {
+            id: name(&self.ids[index]),
+            parents: self
+                .ids_of(&self.store.revisions[index].parents)
+                .into_iter()
+                .map(&name)
+                .collect(),
+            edits: self.saved_edits(index),
+        });
         let (version, pairing) = (FormatVersion(FormatVersion::CURRENT), self.store.pairing);
         Saved { version, pairing, revisions: revisions.collect() }
     }
+
+    fn saved_edits(&self, index: Index) -> Vec<SavedEdit<'_>> {
+        let edits = self.store.revisions[index].edits.iter().map(|edit| SavedEdit {
+            start: edit.old.start,
+            end: edit.old.end,
+            text: Cow::Borrowed(self.store.new_text(edit)),
+        });
+        edits.collect()
+    }
+}
+
+impl<Id: Serialize> Saved<'_, Id> {
+    pub(super) fn write_line(&self, mut out: impl Write) -> io::Result<()> {
+        let mut line = serde_json::to_vec(self)?;
+        line.push(b'\n');
+        out.write_all(&line)
+    }
+}
+
+/// The objects of a file, to which each append added one.
+pub(super) fn parts<'de, Id: Deserialize<'de>>(
+    file: &'de [u8],
+) -> impl Iterator<Item = Result<Saved<'de, Id>, Error>> {
+    let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    let mut parts = serde_json::Deserializer::from_slice(json).into_iter();
+    std::iter::from_fn(move || {
+        Some(parts.next()?.map_err(|error| match error.is_eof() {
+            true => Error::CutShort { whole: file.len() - json.len() + parts.byte_offset() },
+            false => Error::Damaged { reason: error.to_string() },
+        }))
+    })
 }
 
 impl<Id: Serialize> Serialize for History<Id> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.saved(0).serialize(serializer)
+        self.saved(0..self.ids.len(), |id| id).serialize(serializer)
     }
 }
 
@@ -91,7 +122,7 @@ impl<'de, Id: Deserialize<'de> + Ord + Clone + Display> Deserialize<'de> for His
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let saved = Saved::<Id>::deserialize(deserializer)?;
         let mut history = Self::with_pairing(saved.pairing);
-        history.load(saved.revisions, &mut Cursor::default()).map_err(de::Error::custom)?;
+        history.load(saved, &mut Cursor::default()).map_err(de::Error::custom)?;
         Ok(history)
     }
 }
@@ -118,7 +149,7 @@ impl<Id: Ord + Clone + Display> History<Id> {
     /// # Errors
     ///
     /// Those of `out`, or if the history has fewer than `saved` revisions.
-    pub fn append_json(&self, saved: usize, mut out: impl Write) -> io::Result<()>
+    pub fn append_json(&self, saved: usize, out: impl Write) -> io::Result<()>
     where
         Id: Serialize,
     {
@@ -126,13 +157,11 @@ impl<Id: Ord + Clone + Display> History<Id> {
             let message = format!("{saved} revisions cannot be saved of {}", self.ids.len());
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        let mut line = serde_json::to_vec(&self.saved(saved))?;
-        line.push(b'\n');
-        out.write_all(&line)
+        self.saved(saved..self.ids.len(), |id| id).write_line(out)
     }
 
     /// Loads a history that was saved as JSON, with all that [`append_json`](Self::append_json)
-    /// has put after it. An empty file is an empty history.
+    /// has put after it. An empty file is an empty history, and the parts may overlap.
     ///
     /// # Errors
     ///
@@ -142,30 +171,29 @@ impl<Id: Ord + Clone + Display> History<Id> {
     where
         Id: Deserialize<'de>,
     {
-        let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-        let mut parts = serde_json::Deserializer::from_slice(json).into_iter::<Saved<Id>>();
         let (mut history, mut cursor) = (None, Cursor::default());
-        while let Some(part) = parts.next() {
-            let part = part.map_err(|error| match error.is_eof() {
-                true => Error::CutShort { whole: file.len() - json.len() + parts.byte_offset() },
-                false => Error::Damaged { reason: error.to_string() },
-            })?;
-            let history = history.get_or_insert_with(|| Self::with_pairing(part.pairing));
-            if history.store.pairing != part.pairing {
-                return Err(Error::Damaged { reason: "its parts differ in their pairing".into() });
-            }
-            history.load(part.revisions, &mut cursor)?;
+        for part in parts(file) {
+            let part = part?;
+            history
+                .get_or_insert_with(|| Self::with_pairing(part.pairing))
+                .load(part, &mut cursor)?;
         }
         Ok(history.unwrap_or_default())
     }
 
-    fn load(
-        &mut self,
-        revisions: Vec<SavedRevision<Id>>,
-        cursor: &mut Cursor,
-    ) -> Result<(), Error> {
-        for SavedRevision { id, parents, edits } in revisions {
+    /// Adds the revisions of `saved` that are new.
+    pub(super) fn load(&mut self, saved: Saved<Id>, cursor: &mut Cursor) -> Result<(), Error> {
+        if saved.pairing != self.store.pairing {
+            return Err(Error::OtherPairing);
+        }
+        for SavedRevision { id, parents, edits } in saved.revisions {
             let parents = self.admit(&id, parents)?;
+            if let Some(&known) = self.indexes.get(&id) {
+                let is_same =
+                    self.store.revisions[known].parents == parents && self.comes_of(known, &edits);
+                is_same.then_some(()).ok_or_else(|| Error::duplicate(&id))?;
+                continue;
+            }
             let diff = edits.iter().map(|edit| (edit.start..edit.end, &*edit.text));
             if parents.len() < 2 && self.store.push_diff(parents.first().copied(), diff, cursor) {
                 self.name_last(id);
@@ -181,6 +209,13 @@ impl<Id: Ord + Clone + Display> History<Id> {
             self.push(id, parents, &olds, &text)?;
         }
         Ok(())
+    }
+
+    /// Whether `edits` of its first parent give the revision at `index`.
+    fn comes_of(&self, index: Index, edits: &[SavedEdit]) -> bool {
+        let text = |&index: &Index| self.store.text(index, &mut Cursor::default());
+        let old = || self.store.revisions[index].parents.first().map(text).unwrap_or_default();
+        self.saved_edits(index) == edits || apply(&old(), edits) == Some(text(&index))
     }
 }
 

@@ -52,6 +52,8 @@ pub(super) struct Edit {
 pub(super) struct Revision {
     pub(super) parents: SmallVec<[Index; 2]>,
     pub(super) edits: Vec<Edit>,
+    /// The length of the longest path to a root.
+    pub(super) depth: u32,
     whole: Option<Box<[LineId]>>,
     /// How many revisions must be replayed to read this one.
     chain: u32,
@@ -152,6 +154,15 @@ impl Store {
         let same = olds.iter().position(|old| old.text == text).filter(|&nth| nth > 0);
         let whole = same.map(|nth| Cursor::default().seek(self, Some(parents[nth])).into());
         self.push_revision(parents, edits, whole, &mut Cursor::default());
+    }
+
+    /// Keeps the first `len` revisions.
+    pub(super) fn truncate(&mut self, len: usize) {
+        let mut edits = self.revisions[len..].iter().flat_map(|revision| &revision.edits);
+        let first = edits.next().map_or(self.lines.len(), |edit| edit.new.start);
+        self.text.truncate(self.lines.get(first).map_or(self.text.len(), |line| line.start));
+        self.lines.truncate(first);
+        self.revisions.truncate(len);
     }
 
     /// The label of each line of `text`, or `None` for a line that comes from none of `parents`.
@@ -273,7 +284,8 @@ impl Store {
         let index = self.revisions.len();
         let chain = parents.first().map_or(0, |&parent| self.revisions[parent].chain) + 1;
         let chain = if whole.is_some() { 0 } else { chain };
-        self.revisions.push(Revision { parents, edits, whole, chain });
+        let depth = parents.iter().map(|&parent| self.revisions[parent].depth + 1).max();
+        self.revisions.push(Revision { parents, edits, depth: depth.unwrap_or(0), whole, chain });
         if chain > MAX_CHAIN {
             let whole = Some(cursor.seek(self, Some(index)).into());
             (self.revisions[index].whole, self.revisions[index].chain) = (whole, 0);

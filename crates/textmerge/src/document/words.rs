@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use blame_core::words::{Authorship, Syntax, Tracker};
 use spanshift_core::{ByteOffset, Span, TextIndex, TextOffset};
 
-use super::store::{Cursor, Index, Store};
+use super::store::{Cursor, Index};
 use super::{Error, History};
 use crate::threads::lock;
 
@@ -98,50 +98,65 @@ impl<Id: Ord + Clone + Display> History<Id> {
             None => 0..text.len(),
         };
         let mut runs = Vec::new();
-        for run in self.words.authorship(&self.store, index).runs(text.as_bytes()) {
+        let mut tracked = lock(&self.words.0);
+        for run in tracked.authorship(self, index).runs(text.as_bytes()) {
             let (start, end) = (run.bytes.start.max(wanted.start), run.bytes.end.min(wanted.end));
             if start < end {
                 let span = offsets.convert_span(Span::between(ByteOffset(start), ByteOffset(end)));
-                runs.push(WordRun { span: span.map_err(misfit)?, revision: &self.ids[run.origin] });
+                let revision = &self.ids[tracked.order[run.origin]];
+                runs.push(WordRun { span: span.map_err(misfit)?, revision });
             }
         }
         Ok(runs)
     }
 }
 
-/// The authorship of the first revisions. A history that is never asked for words pays nothing.
+/// A history that is never asked for words pays nothing for them.
 #[derive(Debug, Default)]
-pub(super) struct WordCache {
-    syntax: Syntax,
-    known: Box<Mutex<Option<Tracked>>>,
-}
-
-#[derive(Debug, Clone)]
-struct Tracked {
-    tracker: Tracker,
-    revisions: Vec<Authorship>,
-}
+pub(super) struct WordCache(Box<Mutex<Tracked>>);
 
 impl Clone for WordCache {
     fn clone(&self) -> Self {
-        Self { syntax: self.syntax, known: Box::new(Mutex::new(lock(&self.known).clone())) }
+        Self(Box::new(Mutex::new(lock(&self.0).clone())))
     }
 }
 
 impl WordCache {
     fn new(syntax: Syntax) -> Self {
-        Self { syntax, ..Self::default() }
+        let tracker = Tracker::new(syntax);
+        Self(Box::new(Mutex::new(Tracked { syntax, tracker, ..Tracked::default() })))
     }
+}
 
-    /// Revisions are taken in the order of adding, so no answer depends on earlier questions.
-    fn authorship(&self, store: &Store, wanted: Index) -> Authorship {
-        let mut known = lock(&self.known);
-        let Tracked { tracker, revisions } = known.get_or_insert_with(|| Tracked {
-            tracker: Tracker::new(self.syntax),
-            revisions: Vec::new(),
-        });
+/// The authorship of the first revisions by [rank](History::rank). What the tracker remembers of
+/// deleted text depends on its order, which so is the same on every replica and for every question.
+#[derive(Debug, Clone, Default)]
+struct Tracked {
+    syntax: Syntax,
+    /// The revisions that there were at the last question. The tracker numbers them so.
+    order: Vec<Index>,
+    authorships: Vec<Authorship>,
+    tracker: Tracker,
+    /// A tracker cannot go back, so once a revision has come out of order, an earlier state is kept,
+    /// with how many revisions it had.
+    earlier: Option<(usize, Tracker)>,
+    /// Where the next such state is to be taken.
+    next_earlier: Option<usize>,
+}
+
+impl Tracked {
+    /// How far before a late revision the earlier state is taken. The next is likely to be near.
+    const MARGIN: usize = 32;
+
+    fn authorship<Id: Ord>(&mut self, history: &History<Id>, wanted: Index) -> Authorship {
+        self.take_in(history);
+        let (store, order) = (&history.store, &self.order);
+        let place = |index| order.partition_point(|&it| history.rank(it) < history.rank(index));
         let (mut cursor, mut last) = (Cursor::default(), None::<(Index, String)>);
-        for index in revisions.len()..=wanted {
+        for &index in order[..=place(wanted)].iter().skip(self.authorships.len()) {
+            if let Some(at) = self.next_earlier.take_if(|at| *at == self.authorships.len()) {
+                self.earlier = Some((at, self.tracker.clone()));
+            }
             let parents = &store.revisions[index].parents;
             let text_of = |&parent| match last.take_if(|(index, _)| *index == parent) {
                 Some((_, text)) => text,
@@ -149,13 +164,29 @@ impl WordCache {
             };
             let olds: Vec<_> = parents.iter().map(text_of).collect();
             let parents = parents.iter().zip(&olds);
-            let parents: Vec<_> =
-                parents.map(|(&at, old)| revisions[at].as_parent(old.as_bytes())).collect();
+            let parents: Vec<_> = parents
+                .map(|(&at, old)| self.authorships[place(at)].as_parent(old.as_bytes()))
+                .collect();
             let text = store.text(index, &mut cursor);
-            let authorship = tracker.add(&parents, text.as_bytes());
-            revisions.push(authorship);
+            let authorship = self.tracker.add(&parents, text.as_bytes());
+            self.authorships.push(authorship);
             last = Some((index, text));
         }
-        revisions[wanted].clone()
+        self.authorships[place(wanted)].clone()
+    }
+
+    /// Puts the new revisions in order, and forgets what was worked out for those after them.
+    fn take_in<Id: Ord>(&mut self, history: &History<Id>) {
+        let added = self.order.len()..history.ids.len();
+        let Some(first) = added.clone().map(|index| history.rank(index)).min() else { return };
+        let kept = self.order.partition_point(|&index| history.rank(index) < first);
+        self.order.extend(added);
+        self.order[kept..].sort_by_key(|&index| history.rank(index));
+        if kept < self.authorships.len() {
+            self.earlier.take_if(|(len, _)| *len > kept);
+            let (len, tracker) = self.earlier.clone().unwrap_or((0, Tracker::new(self.syntax)));
+            self.authorships.truncate(len);
+            (self.tracker, self.next_earlier) = (tracker, Some(kept.saturating_sub(Self::MARGIN)));
+        }
     }
 }

@@ -7,8 +7,8 @@ use spanshift_core::Unit;
 
 use super::call;
 use super::fault::{Fault, Outcome};
-use super::merge::choose;
 use crate::anchor::Status;
+use crate::bindings::choose;
 use crate::formats::{self, Corrections, Edits, ShiftOptions};
 
 #[derive(FromPyObject)]
@@ -38,7 +38,11 @@ impl Options {
             .review(self.strict)
             .keep_absent(self.keep_absent)
             .format(self.format.map(|name| name.parse()).transpose()?)
-            .unit(self.unit.map(|name| choose("unit", &name, &units)).transpose()?);
+            .unit(
+                self.unit
+                    .map(|name| choose("unit", &name, &units).map_err(Fault::input))
+                    .transpose()?,
+            );
         options = self.text_field.into_iter().fold(options, ShiftOptions::text_field);
         options = self.span_fields.into_iter().fold(options, ShiftOptions::span_field);
         Ok(self.skip_fields.into_iter().fold(options, ShiftOptions::skip_field))

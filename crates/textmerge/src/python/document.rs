@@ -1,46 +1,19 @@
 //! Histories and graphs that are held in memory, with revisions that Python names.
 
-use std::fmt;
 use std::sync::{Arc, RwLock};
 
 use mergebase_core::Dag;
 use pyo3::prelude::*;
-use serde::{Deserialize, Serialize};
 use spanshift_core::{CharOffset, Span};
 
 use super::call;
 use super::fault::{Fault, Outcome};
-use super::merge::{Options, Region, regions};
+use super::merge::{Region, regions};
 use super::spans::{Placed, placed, spans};
+use crate::bindings::{Key, NamedOptions};
 use crate::blame_core::words::Syntax;
 use crate::document;
 use crate::threads::unpoisoned;
-
-#[derive(
-    Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, FromPyObject, IntoPyObject,
-)]
-#[serde(untagged)]
-pub(super) enum Key {
-    #[pyo3(annotation = "str")]
-    Text(String),
-    #[pyo3(annotation = "int")]
-    Number(i64),
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text(text) => text.fmt(f),
-            Self::Number(number) => number.fmt(f),
-        }
-    }
-}
-
-impl fmt::Debug for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "'{self}'")
-    }
-}
 
 #[pyfunction]
 pub(super) fn merge_bases(
@@ -97,10 +70,31 @@ impl History {
     ) -> PyResult<()> {
         call::inline(py, || {
             let mut history = unpoisoned(self.0.write());
+            let last = || Vec::from_iter(history.revisions().next_back());
             let parents =
-                parents.unwrap_or_else(|| Vec::from_iter(history.revisions().next_back().cloned()));
-            Ok(history.add(id, parents, text).map(drop)?)
+                parents.unwrap_or_else(|| owned(history.parents(&id).unwrap_or_else(|_| last())));
+            Ok(history.add(id, parents, text)?)
         })
+    }
+
+    fn add_to_head(&self, py: Python<'_>, id: Key, text: String) -> PyResult<()> {
+        call::inline(py, || Ok(unpoisoned(self.0.write()).add_to_head(id, text)?))
+    }
+
+    fn join(&self, py: Python<'_>, log: &[u8]) -> PyResult<usize> {
+        call::inline(py, || Ok(unpoisoned(self.0.write()).join_json(log)?))
+    }
+
+    fn log(&self, py: Python<'_>, known: Vec<Key>) -> PyResult<Vec<u8>> {
+        self.ask(py, move |history| {
+            let mut json = Vec::new();
+            history.write_log(&known, &mut json).map_err(Fault::input)?;
+            Ok(json)
+        })
+    }
+
+    fn heads(&self, py: Python<'_>) -> PyResult<Vec<Key>> {
+        self.ask(py, |history| Ok(history.heads().cloned().collect()))
     }
 
     fn revisions(&self, py: Python<'_>) -> PyResult<Vec<Key>> {
@@ -149,10 +143,10 @@ impl History {
         py: Python<'_>,
         ours: Key,
         theirs: Key,
-        options: Options,
+        options: NamedOptions,
     ) -> PyResult<(String, Vec<Region>)> {
         self.ask(py, move |history| {
-            let (options, render) = options.convert()?;
+            let (options, render) = options.convert().map_err(Fault::input)?;
             let merged = history.merge(&ours, &theirs, &options, &render)?;
             Ok((merged.text, regions(merged.conflicts, merged.resolutions)))
         })
