@@ -36,6 +36,9 @@ pub(crate) fn run(_: &Globals, _: &Args) -> Outcome {
     // The allocator is set for commands that end at once. A server lives long and has many idle
     // threads, whose freed pages would be a third of its memory.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    // Huge pages would add a fifth. A kernel that refuses only costs that memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let was_shut_down = crate::lsp::serve(io::stdin().lock(), io::stdout())?;
     Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
