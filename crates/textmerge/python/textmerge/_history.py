@@ -55,8 +55,8 @@ class History:
     ['bo']
     """
 
-    # Once it is, the revision that was added last may be another replica's.
-    _is_joined = False
+    # What `add` was given last. The last of what is loaded or joined may be another replica's.
+    _last: Revision | None = None
 
     def __init__(self, *, code: bool = False) -> None:
         self._code, self._native = code, _native.History(b"", code)
@@ -85,11 +85,10 @@ class History:
         self, revision: Revision, text: str, *, parents: Iterable[Revision] | None = None
     ) -> None:
         """Add a revision, unless the very same is there. By default its parent is the one that
-        was added last. After a `join` that leaves several heads, `parents` must be given."""
-        if parents is None and self._is_joined:
-            self._native.add_to_head(revision, text)
-        else:
-            self._native.add(revision, None if parents is None else listed(parents), text)
+        was added last. Just after a load or a `join` it is the one head, and where there are
+        several, `parents` must be given."""
+        self._native.add(revision, None if parents is None else listed(parents), text, self._last)
+        self._last = revision
 
     def heads(self) -> list[Revision]:
         """The revisions that are no other's parent, in the same order on every replica."""
@@ -103,7 +102,8 @@ class History:
         """Add the revisions of another replica, or of its log, and return how many are new."""
         log = other.log() if isinstance(other, History) else other
         added = self._native.join(encoded(log, "other"))
-        self._is_joined |= added > 0
+        if added:
+            self._last = None
         return added
 
     def text(self, revision: Revision) -> str:

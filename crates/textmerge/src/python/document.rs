@@ -67,18 +67,16 @@ impl History {
         id: Key,
         parents: Option<Vec<Key>>,
         text: String,
+        last: Option<Key>,
     ) -> PyResult<()> {
         call::inline(py, || {
             let mut history = unpoisoned(self.0.write());
-            let last = || Vec::from_iter(history.revisions().next_back());
-            let parents =
-                parents.unwrap_or_else(|| owned(history.parents(&id).unwrap_or_else(|_| last())));
-            Ok(history.add(id, parents, text)?)
+            Ok(match (parents, last) {
+                (Some(parents), _) => history.add(id, parents, text),
+                (None, Some(last)) if !history.contains(&id) => history.add(id, [last], text),
+                (None, _) => history.add_to_head(id, text),
+            }?)
         })
-    }
-
-    fn add_to_head(&self, py: Python<'_>, id: Key, text: String) -> PyResult<()> {
-        call::inline(py, || Ok(unpoisoned(self.0.write()).add_to_head(id, text)?))
     }
 
     fn join(&self, py: Python<'_>, log: &[u8]) -> PyResult<usize> {
