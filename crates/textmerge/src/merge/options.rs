@@ -96,8 +96,10 @@ impl MergeOptions {
         if self.is_generated.unwrap_or_else(seems_generated) {
             return None;
         }
-        Reader::detect(path, texts[1], self.language.as_deref())
-            .or(self.rules().names_words().then_some(Reader::Prose))
+        match Reader::detect(path, texts[1], self.language.as_deref()) {
+            Some(Reader::Markdown) if self.rules().contains(Rule::Definitions) => Some(Reader::Note),
+            reader => reader.or(self.rules().names_words().then_some(Reader::Prose)),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, MetadataBlockKind, Options, Parser, Tag, TagEnd};
 
-use super::{Builder, Kind, Traits, Tree, digest, digest_of_words, prose};
+use super::{Builder, Id, Kind, Traits, Tree, digest, digest_of_words, front_matter, note, prose};
 
 const DOCUMENT: Kind = Kind::new(101, Traits::NONE);
 const SECTION: Kind = Kind::new(102, Traits::SECTION);
@@ -22,8 +22,10 @@ const INLINE: Kind = Kind::new(111, Traits::PROSE);
 const VERBATIM: Kind = Kind::new(112, Traits::LITERAL);
 const MARK: Kind = Kind::new(113, Traits::NONE);
 const LINK_TARGET: Kind = Kind::new(114, Traits::ENTRY);
+const BOX: Kind = Kind::new(115, Traits::MARKER);
 
-pub(super) fn read(text: &[u8]) -> Option<Tree<'_>> {
+/// `is_note` asks for the reading of [`Reader::Note`](super::Reader::Note).
+pub(super) fn read(text: &[u8], is_note: bool) -> Option<Tree<'_>> {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
@@ -35,6 +37,7 @@ pub(super) fn read(text: &[u8]) -> Option<Tree<'_>> {
     let mut events = events.map(|(event, bytes)| (event, start + bytes.start..start + bytes.end));
     let mut reader = Markdown {
         out: Builder::new(text, DOCUMENT),
+        is_note,
         sections: Vec::new(),
         words: None,
         covered: start,
@@ -50,6 +53,7 @@ pub(super) fn read(text: &[u8]) -> Option<Tree<'_>> {
 
 struct Markdown<'a> {
     out: Builder<'a>,
+    is_note: bool,
     /// The levels of the open sections.
     sections: Vec<HeadingLevel>,
     /// Text that is not yet cut into words, since the parser may hand over a word in pieces.
@@ -72,8 +76,16 @@ impl Markdown<'_> {
         if let (Event::Text(_), Some(words)) = (&event, &mut self.words) {
             return words.end = bytes.end;
         }
-        if let Some(words) = self.words.take() {
-            prose::words(&mut self.out, words);
+        match self.words.take() {
+            Some(words) if self.is_note => {
+                let text = self.out.innermost();
+                let is_heading = self.out.tree[text].is(Traits::BODY)
+                    && self.out.tree[self.out.tree[text].parent()].is(Traits::SECTION);
+                let starts_heading = is_heading && self.out.tree.nodes.len() == text + 1;
+                note::words(&mut self.out, words, starts_heading);
+            }
+            Some(words) => prose::words(&mut self.out, words),
+            None => {}
         }
         match event {
             Event::Start(tag) if is_inline(tag.to_end()) => {
@@ -96,7 +108,12 @@ impl Markdown<'_> {
                 while let Some((Event::Text(text) | Event::Html(text), _)) = events.next() {
                     content += &text;
                 }
-                self.out.leaf(VERBATIM, bytes.clone(), content.replace('\r', ""));
+                let is_head = self.is_note
+                    && tag == Tag::MetadataBlock(MetadataBlockKind::YamlStyle)
+                    && self.out.tree.nodes.len() == 1;
+                if !is_head || front_matter::read(&mut self.out, bytes.clone()).is_none() {
+                    self.out.leaf(VERBATIM, bytes.clone(), content.replace('\r', ""));
+                }
                 self.covered = bytes.end;
             }
             Event::Start(tag) => self.open_block(&tag, bytes.start),
@@ -114,6 +131,9 @@ impl Markdown<'_> {
                 match inline {
                     Event::Text(_) => self.words = Some(bytes),
                     Event::Code(code) => _ = self.out.leaf(MARK.with("code"), bytes, &*code),
+                    Event::TaskListMarker(is_done) if self.is_note => {
+                        _ = self.out.leaf(BOX, bytes, is_done)
+                    }
                     Event::HardBreak => _ = self.out.leaf(MARK, bytes, "break"),
                     _ => {
                         _ = self.out.leaf(
@@ -197,12 +217,37 @@ impl Markdown<'_> {
         let id = self.out.close(end);
         self.covered = self.covered.max(end);
         let (parent, hash) = (self.out.innermost(), self.out.tree[id].hash);
+        if self.is_note {
+            self.mark_part_of_note(id, tag);
+        }
         match tag {
             TagEnd::Heading(_) if self.out.tree[parent].is(Traits::SECTION) => {
                 self.out.node(parent).name = Some(hash)
             }
             TagEnd::TableCell if self.out.tree[parent].kind == BLOCK.with("head").id => {
                 self.headings.push(hash)
+            }
+            _ => {}
+        }
+    }
+
+    fn mark_part_of_note(&mut self, id: Id, tag: TagEnd) {
+        let tree = &self.out.tree;
+        let (node, parent) = (&tree[id], tree[id].parent());
+        match tag {
+            TagEnd::Heading(_) if tree[parent].is(Traits::SECTION) => {
+                self.out.node(parent).traits |= Traits::TITLED
+            }
+            TagEnd::Paragraph if !node.is(Traits::BODY) => self.out.node(id).traits |= Traits::TITLED,
+            TagEnd::Item => {
+                // An empty item only waits to be filled in.
+                let has_words = tree.subtree(id).skip(2).any(|it| !tree[it].is(Traits::MARKER));
+                if node.kind == NUMBERED.id {
+                    self.out.node(id).traits |= Traits::NUMBERED | Traits::ENTRY;
+                }
+                if has_words {
+                    self.out.node(id).traits |= Traits::TITLED;
+                }
             }
             _ => {}
         }

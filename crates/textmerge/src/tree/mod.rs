@@ -4,10 +4,12 @@
 //! tree leaves out what cannot change the meaning: white space, the commas of a list, needless
 //! parentheses, the choice of quotes. Two texts with one digest are read alike.
 
+mod front_matter;
 #[cfg(feature = "grammars")]
 mod grammar;
 mod json;
 mod markdown;
+mod note;
 mod prose;
 mod reader;
 mod table;
@@ -69,6 +71,14 @@ impl Traits {
     pub(crate) const ERROR: Self = Self(1 << 15);
     /// A literal that holds code which is not parsed, such as the text of a macro.
     pub(crate) const CODE: Self = Self(1 << 16);
+    /// A tag of a note: in its front matter, or a `#tag` at an end of a line.
+    pub(crate) const TAG: Self = Self(1 << 17);
+    /// The box of a task or the number of a heading, which is no word of the text after it.
+    pub(crate) const MARKER: Self = Self(1 << 18);
+    /// A section, paragraph, item or key of a note, which has a [`Tree::title`].
+    pub(crate) const TITLED: Self = Self(1 << 19);
+    /// An item of a note that starts with its number.
+    pub(crate) const NUMBERED: Self = Self(1 << 20);
 
     /// Whether it has any of `these`.
     pub(crate) fn has(self, these: Self) -> bool {
@@ -191,6 +201,19 @@ impl<'a> Tree<'a> {
 
     pub(crate) fn text(&self, id: Id) -> &'a [u8] {
         &self.source[self[id].bytes()]
+    }
+
+    /// Stands for the text of `id`, without any tags, boxes and numbers of headings.
+    pub(crate) fn wording(&self, id: Id) -> u64 {
+        let leaves = self.subtree(id).map(|it| &self[it]).filter(|it| it.is_leaf());
+        let words = leaves.filter(|it| !it.is(Traits::TAG | Traits::MARKER));
+        words.fold(0, |sum, word| digest((sum, self[word.parent()].kind, word.hash)))
+    }
+
+    /// The wording of the heading, key or first paragraph of a part of a note.
+    pub(crate) fn title(&self, id: Id) -> Option<u64> {
+        let text = if self[id].is(Traits::PROSE) { id } else { id + 1 };
+        self[id].is(Traits::TITLED).then(|| digest((self[id].kind, self.wording(text))))
     }
 
     pub(crate) fn starts_line(&self, id: Id) -> bool {

@@ -20,6 +20,9 @@ thread_local! {
 #[derive(Clone, Copy)]
 pub(crate) enum Reader {
     Markdown,
+    /// Markdown as notes apps use it. That tags are a set, and numbered items a list like any other,
+    /// is a guess.
+    Note,
     /// Paragraphs, bullets and headings, nested by their indentation.
     Prose,
     /// Nothing but words, as in a comment.
@@ -93,7 +96,8 @@ impl<'a> Parser<'a> {
         BYTES_READ.set(BYTES_READ.get() + text.len());
         match self.reader {
             _ if text.len() > MAX_LEN => None,
-            Reader::Markdown => markdown::read(text),
+            Reader::Markdown => markdown::read(text, false),
+            Reader::Note => markdown::read(text, true),
             Reader::Prose => prose::read(text),
             Reader::Words => prose::read_words(text),
             Reader::Entries => prose::read_entries(text),

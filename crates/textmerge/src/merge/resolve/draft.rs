@@ -71,8 +71,8 @@ impl<'a> Draft<'a> {
     pub(super) fn rewritten(
         &self,
         text: &[u8],
-        is_open: impl Fn(&Chunk) -> bool,
-        name: impl Fn(&Chunk) -> Option<Rule>,
+        is_open: &dyn Fn(&Chunk) -> bool,
+        name: &dyn Fn(&Chunk) -> Option<Rule>,
     ) -> Result<Self, Vec<Range<u32>>> {
         let own = self.text();
         let (old, new) = (Lines::new(&own), Lines::new(text));

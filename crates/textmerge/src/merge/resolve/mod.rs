@@ -8,6 +8,7 @@ mod indent;
 mod judge;
 mod layout;
 mod literal;
+mod numbering;
 mod overlap;
 mod parts;
 mod rules;

@@ -12,7 +12,7 @@ use super::draft::{self, Draft};
 use super::judge::{Judge, Side};
 use super::overlap::{BASE, OURS, Overlap, THEIRS, within};
 use super::site::Site;
-use super::{Settled, rules};
+use super::{Settled, numbering, rules};
 use crate::merge::chunk::{Chunk, ChunkKind};
 use crate::merge::{MergeOptions, Rule, Rules};
 use crate::syntax::Language;
@@ -184,19 +184,39 @@ impl<'a> Trial<'a> {
             .chunks
             .iter()
             .all(|chunk| chunk.change != ChunkKind::Conflict || is_open(chunk));
-        if is_whole && judge.check(&self.parser.read(&by_lines.text())?).is_ok() {
-            return Some(Ok(by_lines));
+        if is_whole {
+            let text = by_lines.text();
+            let tree = self.parser.read(&text)?;
+            if judge.check(&tree).is_ok() {
+                return Some(Ok(self.renumbered(by_lines, &tree, &judge, &is_open)));
+            }
         }
 
         let text = rules::items::write(judge.trees, &judge.expected);
-        let verdict =
-            text.as_deref().and_then(|text| self.parser.read(text)).map(|tree| judge.check(&tree));
-        Some(match verdict.unwrap_or(Err(0..usize::MAX)) {
+        let tree = text.as_deref().and_then(|text| self.parser.read(text));
+        Some(match tree.as_ref().map_or(Err(0..usize::MAX), |tree| judge.check(tree)) {
             Ok(()) => {
-                by_lines.rewritten(&text?, is_open, |chunk| self.rule_of_trees(&needs, chunk))
+                let tree = tree?;
+                by_lines
+                    .rewritten(tree.source, &is_open, &|chunk| self.rule_of_trees(&needs, chunk))
+                    .map(|draft| self.renumbered(draft, &tree, &judge, &is_open))
             }
             Err(bytes) => Err(vec![self.lines(BASE, &bytes)]),
         })
+    }
+
+    /// The accepted `draft`, which reads as `tree`, with its numbered lists counted anew.
+    fn renumbered(
+        &mut self,
+        draft: Draft<'a>,
+        tree: &Tree,
+        judge: &Judge,
+        is_open: &dyn Fn(&Chunk) -> bool,
+    ) -> Draft<'a> {
+        numbering::renumbered(judge.trees, &judge.expected, tree)
+            .filter(|text| self.parser.read(text).is_some_and(|it| judge.check(&it).is_ok()))
+            .and_then(|text| draft.rewritten(&text, is_open, &|_| Some(Rule::Definitions)).ok())
+            .unwrap_or(draft)
     }
 
     /// The rule under which a merge of trees settles `chunk`, if the caller asked for that.

@@ -188,7 +188,8 @@ impl Merger<'_> {
     fn sort_key(&self, nodes: &[(usize, Id)], around: [Option<Id>; 2]) -> Option<SortKey> {
         let base = self.trees[BASE];
         let &(side, first) = nodes.first()?;
-        let anchor = around.into_iter().flatten().next()?;
+        // Numbered items are in order whatever they say.
+        let anchor = around.into_iter().flatten().find(|&id| !base[id].is(Traits::NUMBERED))?;
         let is_like = |&id: &Id| base[id].kind == base[anchor].kind;
         let olds: Vec<Id> = base.children(base[anchor].parent()).filter(is_like).collect();
         let split = olds.partition_point(|&id| around[0].is_some_and(|above| id <= above));
@@ -234,7 +235,7 @@ impl Merger<'_> {
             && tree.is_item(id)
             && !tree.ancestors(id).any(|around| tree[around].is(Traits::SCOPE));
         let is_entry = node.is(Traits::ENTRY)
-            && (tree.is_item(id) || node.is(Traits::LITERAL) || node.name.is_some());
+            && (tree.is_item(id) || node.is(Traits::LITERAL | Traits::TITLED) || node.name.is_some());
         let is_note = node.is(Traits::COMMENT) && tree.is_item(id);
         let is_listed = is_key || is_member || is_entry || is_note || node.is(Traits::IMPORT);
         let is_release = self.is_changelog && tree.is_item(id) || Release::of(tree, id).is_some();
@@ -290,11 +291,13 @@ fn is_bare_value(tree: &Tree, id: Id) -> bool {
         && !tree.subtree(id).any(|it| tree[it].is(Traits::PROSE))
 }
 
-/// Whether two new nodes are one: the same, or two lists or two sections of one name to be joined.
+/// Whether two new nodes are one: the same, or two to be joined. Those are lists, sections of one
+/// name, and parts of a note with one title.
 fn is_twin((tree, id): Node, (others, other): Node) -> bool {
     let (a, b) = (&tree[id], &others[other]);
     let is_frame = a.is(Traits::SECTION) || a.is(Traits::BODY) && !a.is(Traits::PROSE);
-    a.hash == b.hash || is_frame && (a.kind, a.name) == (b.kind, b.name)
+    let has_title = || tree.title(id).is_some_and(|title| others.title(other) == Some(title));
+    a.hash == b.hash || (a.kind, a.name) == (b.kind, b.name) && (is_frame || has_title())
 }
 
 /// Whether `long` is `short`, with at most some further items or elements anywhere in it.

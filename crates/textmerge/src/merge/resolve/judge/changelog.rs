@@ -46,11 +46,17 @@ pub(super) fn is_changelog(path: &[u8], tree: &Tree) -> bool {
     let names = ["change", "history", "news", "release", "relnotes", "whatsnew"];
     let is_prose = tree.subtree(ROOT).take(8).any(|id| tree[id].is(Traits::PROSE));
     let name = path.rsplit_str("/").take(2).collect::<Vec<_>>().concat();
-    is_prose
-        && (names.iter().any(|it| name.contains_str(it))
-            || tree
-                .subtree(ROOT)
-                .any(|id| matches!(Release::of(tree, id), Some(Release::Numbered(_)))))
+    is_prose && (names.iter().any(|it| name.contains_str(it)) || has_releases(tree))
+}
+
+/// Whether some sections are about numbered releases. `1.1 Scope` and then `1.2 Terms` are an outline.
+fn has_releases(tree: &Tree) -> bool {
+    let releases = tree.subtree(ROOT).filter_map(|id| Some((Release::of(tree, id)?, id)));
+    let releases: Vec<_> = releases.filter(|(it, _)| *it != Release::Unreleased).collect();
+    let is_outline = releases.len() > 1
+        && releases.is_sorted()
+        && releases.iter().all(|&(_, id)| tree[id + 2].is(Traits::MARKER));
+    !releases.is_empty() && !is_outline
 }
 
 /// Whether a side of a changelog in XML or the like took away a mark of an unshipped release. Its

@@ -95,8 +95,9 @@ enum Claim {
 
 fn claims(tree: &Tree, id: Id) -> [Option<Claim>; 3] {
     let Some(name) = tree[id].name else {
+        let title = tree.title(id).filter(|_| tree[id].is(Traits::ENTRY));
         let is_whole = tree.is_item(id) && !tree[id].is(Traits::COMMENT);
-        return [is_whole.then(|| Claim::Whole(tree[id].hash)), None, None];
+        return [is_whole.then(|| Claim::Whole(tree[id].hash)), title.map(Claim::Name), None];
     };
     let parts = || tree.children(id).filter(|&child| !tree[child].is(Traits::COMMENT));
     let signature = tree[id].is(Traits::SCOPE).then(|| {
@@ -152,7 +153,7 @@ fn keys(tree: &Tree, id: Id, form: &HashSet<u64>) -> Vec<u64> {
         && !tree[node.parent()].is(Traits::MAP)
         && tree.ancestors(id).any(|it| tree[it].is(Traits::SCOPE));
     if is_step
-        || node.is(Traits::IMPORT | Traits::TOKEN)
+        || node.is(Traits::IMPORT | Traits::TOKEN | Traits::TAG | Traits::TITLED)
         || is_prose && !tree.text(id).starts_with(b"|")
     {
         return Vec::new();

@@ -140,7 +140,17 @@ impl<'a> Merger<'a> {
         } else if is_rival
             && (node.is(Traits::PROSE) || !trees[BASE].text(at[BASE]).contains(&b'\n'))
         {
-            self.found.rules.push((node.bytes(), Rule::Words));
+            // Tags and markers are no words, so they meet none.
+            let is_marked = |it: usize| {
+                trees[it].subtree(at[it]).any(|id| trees[it][id].is(Traits::TAG | Traits::MARKER))
+            };
+            let keeps_wording = |side: usize| {
+                (is_marked(side) || is_marked(BASE))
+                    && trees[side].wording(at[side]) == trees[BASE].wording(at[BASE])
+            };
+            let is_apart = keeps_wording(OURS) || keeps_wording(THEIRS);
+            let rule = if is_apart { Rule::Definitions } else { Rule::Words };
+            self.found.rules.push((node.bytes(), rule));
         }
         Shape::Children(self.children(at))
     }
@@ -149,7 +159,12 @@ impl<'a> Merger<'a> {
     fn rival_values(&mut self, at: [Id; 3], are_leaves: bool) -> Shape {
         let (trees, node) = (self.trees, &self.trees[BASE][at[BASE]]);
         let values = [BASE, OURS, THEIRS].map(|it| (trees[it].source, trees[it][at[it]].bytes()));
+        // In a note, `1.2.3` is as often the number of a heading, or a date in the front matter.
+        let is_of_note = node.is(Traits::TAG | Traits::MARKER)
+            || trees[BASE][trees[BASE][node.parent()].parent()].is(Traits::MAP)
+                && trees[BASE][node.parent()].is(Traits::TITLED);
         if self.rules.contains(Rule::Versions)
+            && !is_of_note
             && let Some(side) = versions::winner(values)
         {
             self.found.rules.push((node.bytes(), Rule::Versions));

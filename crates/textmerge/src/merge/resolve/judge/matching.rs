@@ -137,6 +137,7 @@ impl Matcher<'_> {
         let (olds, news): (Vec<_>, Vec<_>) =
             (self.base.children(old).collect(), self.side.children(new).collect());
         self.pair_by(&olds, &news, |tree, id| Some((tree[id].kind, tree[id].name?)));
+        self.pair_by_title(&olds, &news);
         let [open_olds, open_news] = self.pair_by_diff(&olds, &news);
         if self.base[old].is(Traits::PROSE) {
             return self.pair_parts(&open_olds, &open_news, true);
@@ -198,6 +199,32 @@ impl Matcher<'_> {
         }
     }
 
+    /// Pairs the parts of a note that were checked, tagged or renumbered, or got other items under
+    /// them. The number of a heading may be a date, so its section must have stayed much the same.
+    fn pair_by_title(&mut self, olds: &[Id], news: &[Id]) {
+        let (base, side) = (self.base, self.side);
+        let titled =
+            |tree: &Tree, ids: &[Id]| unique(ids.iter().filter_map(|&id| Some((tree.title(id)?, id))));
+        let (in_base, in_side) = (titled(base, olds), titled(side, news));
+        for &old in olds {
+            if let Some(title) = base.title(old)
+                && let (Some(Some(_)), Some(&Some(new))) = (in_base.get(&title), in_side.get(&title))
+                && self.is_open(old, new)
+                && (!base[old].is(Traits::SECTION) || self.likeness_of_bodies(old, new) >= EDITED)
+            {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    /// How alike two sections are, apart from their headings.
+    fn likeness_of_bodies(&self, old: Id, new: Id) -> u32 {
+        let body = |tree: &Tree, id: Id| {
+            Words::of(&tree.source[tree[id + 1].bytes().end..tree[id].bytes().end])
+        };
+        body(self.base, old).likeness(&body(self.side, new))
+    }
+
     /// Pairs the equal children that every shortest diff keeps, and returns those that are left.
     fn pair_by_diff(&mut self, olds: &[Id], news: &[Id]) -> [Vec<Open>; 2] {
         let mut tokens = HashMap::default();
@@ -247,6 +274,8 @@ impl Matcher<'_> {
                 [news.partition_point(|it| it.gap < gap)..news.partition_point(|it| it.gap <= gap)];
             if let Some(new) = self.wrapped(old, around) {
                 self.pair_loosely(old, new);
+            } else if let Some(new) = in_place.filter(|&new| self.is_retitled(old, new)) {
+                self.pair(old, new);
             } else if let Some(new) = in_place.filter(|&new| self.is_open(old, new) && is_part(new))
             {
                 let is_edited = if base[old].is_leaf() {
@@ -262,6 +291,14 @@ impl Matcher<'_> {
                 }
             }
         }
+    }
+
+    /// Whether a section of a note has only got another heading.
+    fn is_retitled(&self, old: Id, new: Id) -> bool {
+        self.base[old].is(Traits::SECTION)
+            && self.base[old].is(Traits::TITLED)
+            && self.is_open(old, new)
+            && self.likeness_of_bodies(old, new) == 100
     }
 
     /// The one copy of the expression `old` inside `news`, as `f(x)` is in `g(f(x))`.

@@ -122,7 +122,7 @@ fn spelled<'a>(tree: &Tree<'a>, id: Id) -> impl Iterator<Item = &'a [u8]> + use<
     let (node, text) = (&tree[id], tree.text(id));
     let is_macro = || text.starts_with(b"\\") || tree.source[..node.bytes().start].ends_with(b"\\");
     let is_word = node.is_leaf()
-        && !node.is(Traits::TOKEN | Traits::COMMENT | Traits::NUMBER | Traits::NAME)
+        && !node.is(Traits::TOKEN | Traits::COMMENT | Traits::NUMBER | Traits::NAME | Traits::TAG)
         && (!tree[node.parent()].is(Traits::PROSE) || is_macro());
     let is_code =
         || node.is(Traits::CODE) || !text.contains(&b' ') && Version::find(text).is_none();

@@ -176,6 +176,8 @@ impl Merger<'_> {
             && (follows_the_same || !last.is_some_and(|last| self.builds_on(siblings, run, last)))
         {
             return before.len();
+        } else if self.adds_to_note(run) {
+            self.found.rules.push((self.place(siblings, &run.replaces), Rule::Definitions));
         } else if !self.is_unordered(siblings, run) && !self.wraps(siblings, run) {
             self.found.objections.push(self.place(siblings, &run.replaces));
         } else if self.wraps(siblings, run) {
@@ -195,6 +197,16 @@ impl Merger<'_> {
             self.found.rules.push((place, Rule::Definitions));
         }
         frame.iter().position(|nth| Some(nth) == before.last()).map_or(0, |at| at + 1)
+    }
+
+    /// Whether `run` only adds sections, items or tags to a note. They can stand on their own.
+    fn adds_to_note(&self, run: &Run) -> bool {
+        let mut nodes = run.nodes.iter().map(|&id| &self.trees[run.side][id]);
+        run.replaces.is_empty()
+            && !self.is_changelog
+            && nodes.all(|it| {
+                it.is(Traits::TITLED | Traits::TAG) && it.is(Traits::SECTION | Traits::ENTRY)
+            })
     }
 
     /// The bytes of the base that the children `range` take, or the point before them.
@@ -290,7 +302,7 @@ impl Merger<'_> {
     fn is_edited_word(&self, siblings: &Siblings, side: usize, nth: usize) -> bool {
         siblings.olds.get(nth).is_some_and(|&old| {
             let node = &self.trees[BASE][old];
-            self.matching(side)
+            !node.is(Traits::TAG | Traits::MARKER) && self.matching(side)
                 .in_side(old)
                 .is_none_or(|new| node.is_leaf() && self.trees[side][new].hash != node.hash)
         })
@@ -323,7 +335,9 @@ impl Merger<'_> {
         let are_in_order =
             runs.array_windows().all(|[a, b]| a.side == b.side || self.may_adjoin(siblings, a, b));
         if !are_in_order {
-            return self.union(&added, siblings.at, around, &place).unwrap_or_else(|| {
+            let are_rivals = runs.array_windows().any(|[a, b]| self.are_rivals(siblings, a, b));
+            let union = if are_rivals { None } else { self.union(&added, siblings.at, around, &place) };
+            return union.unwrap_or_else(|| {
                 self.found.objections.push(place);
                 Vec::new()
             });
@@ -337,6 +351,14 @@ impl Merger<'_> {
             self.found.added.push((run.side, run.nodes.clone(), place.clone()));
         }
         merged
+    }
+
+    /// Whether both runs replace one part of a note. Each may be that part, reworded. In a changelog it
+    /// is more often a line such as `Nothing yet`.
+    fn are_rivals(&self, siblings: &Siblings, a: &Run, b: &Run) -> bool {
+        let mut shared = b.replaces.start..a.replaces.end.min(b.replaces.end);
+        !self.is_changelog
+            && shared.any(|nth| self.trees[BASE][siblings.olds[nth]].is(Traits::TITLED | Traits::TAG))
     }
 
     /// Whether the run `a` of one side surely comes before the other side's `b`, and both can stand.
@@ -394,7 +416,8 @@ impl Merger<'_> {
             let is_apart = |nth, edge| {
                 !self.is_edited_word(siblings, rival, nth) || self.breaks_line(siblings, edge)
             };
-            return is_apart(neighbours[0], start) && is_apart(neighbours[1], end);
+            return run.nodes.iter().all(|&id| tree[id].is(Traits::TAG))
+                || is_apart(neighbours[0], start) && is_apart(neighbours[1], end);
         }
         let is_entry = run.nodes.iter().all(|&id| self.trees[run.side][id].is(Traits::ENTRY));
         let is_stranded = neighbours.into_iter().all(|nth| is_gone(nth) || is_edge(nth))

@@ -158,6 +158,7 @@ impl<'a> Writer<'a> {
                 match beyond
                     .map(|_| self.trees[side][id].is(Traits::BODY) && opening.text.contains(&b'\n'))
                 {
+                    None if self.trees[side][id].is(Traits::PROSE) => b" ".to_vec(),
                     None => [line_end.as_bytes(), margin].concat(),
                     Some(true) => moved(opening.text, opening.margin, margin),
                     Some(false) if opening.text.is_empty() => b", ".to_vec(),
