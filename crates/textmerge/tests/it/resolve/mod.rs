@@ -5,6 +5,7 @@ mod formatters;
 mod guessing;
 mod judge;
 mod keeping;
+mod notes;
 mod parsers;
 mod words;
 

@@ -288,7 +288,7 @@ fn is_bare_value(tree: &Tree, id: Id) -> bool {
     tree[id].name.is_none()
         && !tree[id].is(Traits::IMPORT | Traits::TOKEN | Traits::COMMENT)
         && !tree.text(id).starts_with(b"#include")
-        && !tree.subtree(id).any(|it| tree[it].is(Traits::PROSE))
+        && !tree.subtree(id).any(|it| tree[it].is(Traits::PROSE | Traits::TAG | Traits::TITLED))
 }
 
 /// Whether two new nodes are one: the same, or two to be joined. Those are lists, sections of one

@@ -135,9 +135,12 @@ impl<'a> Merger<'a> {
                 return Shape::Side(side);
             }
         }
+        // A note or a list may have one line, but only its parts have words.
+        let has_parts = trees[BASE].subtree(at[BASE]).skip(1).any(|id| trees[BASE][id].is(Traits::TITLED));
         if is_rival && node.is(Traits::ERROR) {
             self.object(at[BASE]);
         } else if is_rival
+            && !has_parts
             && (node.is(Traits::PROSE) || !trees[BASE].text(at[BASE]).contains(&b'\n'))
         {
             // Tags and markers are no words, so they meet none.

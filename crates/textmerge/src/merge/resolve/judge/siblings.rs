@@ -416,7 +416,7 @@ impl Merger<'_> {
             let is_apart = |nth, edge| {
                 !self.is_edited_word(siblings, rival, nth) || self.breaks_line(siblings, edge)
             };
-            return run.nodes.iter().all(|&id| tree[id].is(Traits::TAG))
+            return run.nodes.iter().all(|&id| tree[id].is(Traits::TAG | Traits::MARKER))
                 || is_apart(neighbours[0], start) && is_apart(neighbours[1], end);
         }
         let is_entry = run.nodes.iter().all(|&id| self.trees[run.side][id].is(Traits::ENTRY));
