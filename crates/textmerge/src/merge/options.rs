@@ -97,7 +97,9 @@ impl MergeOptions {
             return None;
         }
         match Reader::detect(path, texts[1], self.language.as_deref()) {
-            Some(Reader::Markdown) if self.rules().contains(Rule::Definitions) => Some(Reader::Note),
+            Some(Reader::Markdown) if self.rules().contains(Rule::Definitions) => {
+                Some(Reader::Note)
+            }
             reader => reader.or(self.rules().names_words().then_some(Reader::Prose)),
         }
     }

@@ -238,7 +238,9 @@ impl Markdown<'_> {
             TagEnd::Heading(_) if tree[parent].is(Traits::SECTION) => {
                 self.out.node(parent).traits |= Traits::TITLED
             }
-            TagEnd::Paragraph if !node.is(Traits::BODY) => self.out.node(id).traits |= Traits::TITLED,
+            TagEnd::Paragraph if !node.is(Traits::BODY) => {
+                self.out.node(id).traits |= Traits::TITLED
+            }
             TagEnd::Item => {
                 // An empty item only waits to be filled in.
                 let has_words = tree.subtree(id).skip(2).any(|it| !tree[it].is(Traits::MARKER));

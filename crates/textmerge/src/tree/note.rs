@@ -25,7 +25,9 @@ pub(super) fn words(out: &mut Builder, bytes: Range<usize>, starts_heading: bool
     for start in source[passed..bytes.end].find_iter("#").map(|at| passed + at) {
         let Some(end) = hashtag_end(&source[..bytes.end], start) else { continue };
         match runs.last_mut() {
-            Some(run) if matches!(source[run[run.len() - 1].end..start].trim_ascii(), b"" | b",") => {
+            Some(run)
+                if matches!(source[run[run.len() - 1].end..start].trim_ascii(), b"" | b",") =>
+            {
                 run.push(start..end)
             }
             _ => runs.push(vec![Range { start, end }]),

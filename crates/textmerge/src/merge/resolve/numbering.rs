@@ -69,7 +69,8 @@ fn set_number(tree: &Tree, item: Id, new: usize, edits: &mut Edits) {
     let new = format!("{new:0width$}");
     // Under `10.`, the lines of an item stand further in than under `9.`.
     if new.len() > digits.len() {
-        let column = digits.start - tree.source[..digits.start].rfind_byte(b'\n').map_or(0, |it| it + 1);
+        let column =
+            digits.start - tree.source[..digits.start].rfind_byte(b'\n').map_or(0, |it| it + 1);
         for line in tree.text(item).find_iter("\n").map(|end| digits.start + end + 1) {
             let margin = tree.source.get(line..=line + column).unwrap_or_default();
             if margin.ends_with(b" ") && margin.iter().all(|byte| b" \t>".contains(byte)) {

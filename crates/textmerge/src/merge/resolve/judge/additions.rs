@@ -235,7 +235,9 @@ impl Merger<'_> {
             && tree.is_item(id)
             && !tree.ancestors(id).any(|around| tree[around].is(Traits::SCOPE));
         let is_entry = node.is(Traits::ENTRY)
-            && (tree.is_item(id) || node.is(Traits::LITERAL | Traits::TITLED) || node.name.is_some());
+            && (tree.is_item(id)
+                || node.is(Traits::LITERAL | Traits::TITLED)
+                || node.name.is_some());
         let is_note = node.is(Traits::COMMENT) && tree.is_item(id);
         let is_listed = is_key || is_member || is_entry || is_note || node.is(Traits::IMPORT);
         let is_release = self.is_changelog && tree.is_item(id) || Release::of(tree, id).is_some();

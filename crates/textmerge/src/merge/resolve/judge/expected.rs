@@ -136,7 +136,8 @@ impl<'a> Merger<'a> {
             }
         }
         // A note or a list may have one line, but only its parts have words.
-        let has_parts = trees[BASE].subtree(at[BASE]).skip(1).any(|id| trees[BASE][id].is(Traits::TITLED));
+        let has_parts =
+            trees[BASE].subtree(at[BASE]).skip(1).any(|id| trees[BASE][id].is(Traits::TITLED));
         if is_rival && node.is(Traits::ERROR) {
             self.object(at[BASE]);
         } else if is_rival

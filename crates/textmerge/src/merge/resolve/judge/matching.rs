@@ -167,7 +167,7 @@ impl Matcher<'_> {
         let is_value = |&old: &Id| {
             let node = &base[old];
             node.is_leaf()
-                && !node.is(Traits::TOKEN)
+                && !node.is(Traits::TOKEN | Traits::TAG)
                 && (node.is(Traits::NUMBER) || !base.is_item(old))
         };
         let left: HashSet<&[u8]> = changed
@@ -203,12 +203,14 @@ impl Matcher<'_> {
     /// them. The number of a heading may be a date, so its section must have stayed much the same.
     fn pair_by_title(&mut self, olds: &[Id], news: &[Id]) {
         let (base, side) = (self.base, self.side);
-        let titled =
-            |tree: &Tree, ids: &[Id]| unique(ids.iter().filter_map(|&id| Some((tree.title(id)?, id))));
+        let titled = |tree: &Tree, ids: &[Id]| {
+            unique(ids.iter().filter_map(|&id| Some((tree.title(id)?, id))))
+        };
         let (in_base, in_side) = (titled(base, olds), titled(side, news));
         for &old in olds {
             if let Some(title) = base.title(old)
-                && let (Some(Some(_)), Some(&Some(new))) = (in_base.get(&title), in_side.get(&title))
+                && let (Some(Some(_)), Some(&Some(new))) =
+                    (in_base.get(&title), in_side.get(&title))
                 && self.is_open(old, new)
                 && (!base[old].is(Traits::SECTION) || self.likeness_of_bodies(old, new) >= EDITED)
             {

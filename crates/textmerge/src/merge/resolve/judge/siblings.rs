@@ -302,9 +302,11 @@ impl Merger<'_> {
     fn is_edited_word(&self, siblings: &Siblings, side: usize, nth: usize) -> bool {
         siblings.olds.get(nth).is_some_and(|&old| {
             let node = &self.trees[BASE][old];
-            !node.is(Traits::TAG | Traits::MARKER) && self.matching(side)
-                .in_side(old)
-                .is_none_or(|new| node.is_leaf() && self.trees[side][new].hash != node.hash)
+            !node.is(Traits::TAG | Traits::MARKER)
+                && self
+                    .matching(side)
+                    .in_side(old)
+                    .is_none_or(|new| node.is_leaf() && self.trees[side][new].hash != node.hash)
         })
     }
 
@@ -336,7 +338,8 @@ impl Merger<'_> {
             runs.array_windows().all(|[a, b]| a.side == b.side || self.may_adjoin(siblings, a, b));
         if !are_in_order {
             let are_rivals = runs.array_windows().any(|[a, b]| self.are_rivals(siblings, a, b));
-            let union = if are_rivals { None } else { self.union(&added, siblings.at, around, &place) };
+            let union =
+                if are_rivals { None } else { self.union(&added, siblings.at, around, &place) };
             return union.unwrap_or_else(|| {
                 self.found.objections.push(place);
                 Vec::new()
@@ -358,7 +361,8 @@ impl Merger<'_> {
     fn are_rivals(&self, siblings: &Siblings, a: &Run, b: &Run) -> bool {
         let mut shared = b.replaces.start..a.replaces.end.min(b.replaces.end);
         !self.is_changelog
-            && shared.any(|nth| self.trees[BASE][siblings.olds[nth]].is(Traits::TITLED | Traits::TAG))
+            && shared
+                .any(|nth| self.trees[BASE][siblings.olds[nth]].is(Traits::TITLED | Traits::TAG))
     }
 
     /// Whether the run `a` of one side surely comes before the other side's `b`, and both can stand.
