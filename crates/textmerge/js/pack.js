@@ -59,7 +59,7 @@ cpSync(join(stage, "all/src"), join(stage, "types"), { recursive: true });
 for (const unused of ["all", "types/native.d.ts"]) rmSync(join(stage, unused), { recursive: true });
 
 const { devDependencies, imports, private: _, ...manifest } = JSON.parse(read("package.json"));
-const entries = { main: "./index.js", types: "./types/index.d.ts", exports };
+const entries = { main: "./index.js", types: "./types/index.d.ts", exports, sideEffects: false };
 writeFileSync(join(stage, "package.json"), JSON.stringify({ ...manifest, version, ...entries }, null, 2));
 cpSync(join(here, "README.md"), join(stage, "README.md"));
 for (const name of ["LICENSE-MIT", "LICENSE-APACHE"]) writeFileSync(join(stage, name), read(`../${name}`));

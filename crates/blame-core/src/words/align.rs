@@ -174,7 +174,7 @@ impl Alignment {
                 let middle = seeds.partition_point(|&entry| entry < (seed, near));
                 let around = seeds[middle.saturating_sub(MAX_PLACES / 2)..].iter().take(MAX_PLACES);
                 olds.extend(around.filter(|entry| entry.0 == seed).map(|entry| entry.1));
-                olds.sort_unstable_by_key(|old| old.abs_diff(near));
+                olds.sort_unstable_by_key(|&old| (old.abs_diff(near), old));
                 seeds_repeat |= olds.len() > 1;
             };
             sides.search(gap, threshold, |old| self.old[old] == Link::Free, places, &mut found);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use unicode_segmentation::GraphemeCursor;
 
 /// The longest character reference, `&CounterClockwiseContourIntegral;`, in bytes.
 const LONGEST_REFERENCE: usize = 33;
@@ -191,7 +192,8 @@ fn addresses(text: &str) -> impl Iterator<Item = &str> {
 
 /// A combining mark would make the last character of a tag part of another grapheme.
 fn ends_grapheme(text: &str, end: usize) -> bool {
-    !text[end..].starts_with(unicode_normalization::char::is_combining_mark)
+    let mut cursor = GraphemeCursor::new(end, text.len(), true);
+    cursor.is_boundary(text, 0) != Ok(false)
 }
 
 /// The tags of elements that `text` closes somewhere. `<PERSON>` alone is a word in brackets.

@@ -34,6 +34,7 @@ mod links;
 mod local;
 mod long;
 mod markup;
+mod normal_form;
 mod place;
 mod replaced;
 mod row_alignment;

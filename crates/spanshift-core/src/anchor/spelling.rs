@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::normal_form::nfd;
 use super::links::{Anchored, Link, Pair};
 use super::token::{self, Texts};
 use super::words::{Kind, fold};
@@ -28,7 +27,7 @@ pub(super) fn letters(text: &str) -> Vec<char> {
     }
     let mut folded = String::new();
     fold(text, &mut folded);
-    folded.nfd().filter(|c| !c.is_whitespace()).take(LONGEST).collect()
+    nfd(&folded).filter(|c| !c.is_whitespace()).take(LONGEST).collect()
 }
 
 /// The share of their letters that `a` and `b` have in common and in order, from 0 to 1.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use super::markup;
+use super::normal_form::nfkc;
 
 /// Stands for a word. Tokens are dense from 0, so they index tables.
 pub(super) type Token = u32;
@@ -57,7 +57,7 @@ pub(super) fn fold(text: &str, out: &mut String) {
         out[start..].make_ascii_lowercase();
         return;
     }
-    out.extend(text.nfkc().flat_map(char::to_lowercase).filter_map(|c| match c {
+    out.extend(nfkc(text).flat_map(char::to_lowercase).filter_map(|c| match c {
         '‘' | '’' => Some('\''),
         '“' | '”' | '„' => Some('"'),
         '\u{2010}'..='\u{2015}' => Some('-'),

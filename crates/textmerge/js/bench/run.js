@@ -68,7 +68,9 @@ function spread(count) {
  * @param {() => T} work
  */
 function time(work) {
-  const [times, began] = [[], performance.now()];
+  /** @type {number[]} */
+  const times = [];
+  const began = performance.now();
   let result = work();
   while (times.length < 3 || (times.length < 51 && performance.now() - began < 3000)) {
     const start = performance.now();
