@@ -167,7 +167,7 @@ fn the_label_of_a_link_captures_no_span() {
 
 #[test]
 fn neighbouring_made_up_names_are_divided_by_a_guess() {
-    check("Write to Dr. «Orla Quill» today.", "Write to Al «Noor» today.", Edited);
+    check("Write to Dr. «Orla Quill» today.", "Write to Al «Noor» today.", Ambiguous);
     check("Write to Mr «Orla Quill» today.", "Write to Al «Eva Noor» today.", Ambiguous);
     check("Send it to «12 Mill Lane» 4471 now.", "Send it to «Old Road» 9 8802 now.", Ambiguous);
     // A long substitute does not hide the lines after it.
@@ -335,6 +335,84 @@ fn a_deleted_span_lands_on_no_lookalike() {
     );
     check("a\nb\nc\nd\ne\n«f»\n", "«»p\nq\nr\n", Deleted);
     check("all of «this»", "«»", Deleted);
+}
+
+/// Long enough to be matched wherever it stands.
+const PARAGRAPH: &str = "Nothing in this long and rather dull paragraph is touched by anyone at all, \
+    and it goes on for a good while after that, too.\n";
+
+#[test]
+fn another_name_or_number_in_another_sentence_is_not_the_span() {
+    for (old, new) in [
+        ("She studied at the «University of Oslo».", "He teaches at the University of Lima."),
+        ("It needs «version 1.2.3» or so.", "We dropped version 1.2.4 today."),
+        ("他在«北京大学»读书。", "她在南京大学工作。"),
+    ] {
+        check(&format!("{old}\n{PARAGRAPH}"), &format!("«»{PARAGRAPH}{new}\n"), Deleted);
+    }
+    check("«Warfarin» was stopped.", "«Call» Tuesday.", Ambiguous);
+}
+
+#[test]
+fn words_that_change_places_in_a_sentence_keep_their_spans() {
+    check("We met «Alice» and Bob there.", "We met Bob and «Alice» there.", Kept);
+    check("We met Alice and «Bob» there.", "We met «Bob» and Alice there.", Moved);
+    check(
+        "Flights from «Paris» to London are full.",
+        "Flights from London to «Paris» are full.",
+        Kept,
+    );
+    check(
+        "We saw the big red «barn» on the hill.",
+        "We saw the «barn», big and red, on the hill.",
+        Moved,
+    );
+    check("«Ann» gave Bob the book.", "Bob was given the book by «Ann».", Moved);
+    check("«张三»和李四来了。", "李四和«张三»来了。", Kept);
+    // These may as well be two corrections.
+    let (old, new) = ("Take 10 mg now and 20 mg later.", "Take 20 mg now and 10 mg later.");
+    assert_eq!(reanchor(old, new, &[span(5..10)]).unwrap()[0].status, Ambiguous);
+}
+
+#[test]
+fn any_word_is_followed_to_another_place_in_its_sentence() {
+    let words: Vec<_> =
+        "Seven clever foxes quietly crossed frozen rivers before sunrise".split(' ').collect();
+    for (from, to) in (0..words.len()).flat_map(|from| (0..words.len()).map(move |to| (from, to))) {
+        let (mut shifted, mut swapped) = (words.clone(), words.clone());
+        let word = shifted.remove(from);
+        shifted.insert(to, word);
+        swapped.swap(from, to);
+        for changed in [shifted, swapped] {
+            let [old, new] = [&words, &changed].map(|it| format!("{PARAGRAPH}{}.", it.join(" ")));
+            let [was, is] = [&old, &new].map(|text| text.find(word).unwrap());
+            let placed = reanchor(&old, &new, &[span(was..was + word.len())]).unwrap()[0];
+            assert_eq!(placed.span.range(), is..is + word.len(), "{word} in {changed:?}");
+        }
+    }
+}
+
+#[test]
+fn a_span_keeps_its_own_words_whatever_its_neighbours_became() {
+    let rest = "\n\nCommunity\n---------\n\nFollow @packagist or @seldaek for announcements.\n";
+    let old =
+        format!("{PARAGRAPH}Find public dependencies packages on Packagist.{rest}{PARAGRAPH}");
+    let new = format!(
+        "{PARAGRAPH}Find public packages on Packagist.org. For private package hosting take a look \
+        at Private Packagist.{rest}{PARAGRAPH}"
+    );
+    let at = old.find("Packagist").unwrap();
+    let placed = reanchor(&old, &new, &[span(at..at + 9)]).unwrap()[0];
+    assert_eq!(&new[placed.span.range()], "Packagist");
+}
+
+#[test]
+fn an_item_takes_in_no_new_items() {
+    check(
+        "- «Features in Rust - Iterators and Closures»\n\n- More about Cargo\n",
+        "- «Features in Rust»\n    - Closures\n    - Iterators\n    - Speed\n\n- More about Cargo\n",
+        Edited,
+    );
 }
 
 #[test]
@@ -536,4 +614,21 @@ fn a_quote_is_found_by_its_context() {
     assert_eq!(find("A", "a", "a."), (75, "a", Kept));
     assert_eq!(find("Nobody knows if ", "Oslo", " has snow"), (0, "", Deleted));
     assert!(find("She drank a large ", "cup", " of green tea").2 >= Ambiguous);
+}
+
+#[test]
+fn an_edited_quote_is_only_as_sure_as_its_context() {
+    let text =
+        format!("{PARAGRAPH}The committee will finish its report before the summer.\n{PARAGRAPH}");
+    let find = |prefix, exact, suffix| {
+        let found = Quote::new(prefix, exact, suffix).find(&text).unwrap();
+        (&text[found.span.range()], found.status)
+    };
+    assert_eq!(find("The committee will ", "publish", " its report before"), ("finish", Edited));
+    assert_eq!(
+        find("committee will finish its ", "work", " before the summer"),
+        ("report", Edited)
+    );
+    assert!(find("", "will finish its work", "").1 >= Ambiguous);
+    assert!(find("its ", "reports", "").1 >= Ambiguous);
 }

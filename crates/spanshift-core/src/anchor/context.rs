@@ -57,14 +57,16 @@ impl<'a> Quote<'a> {
             place(self.prefix.len()..self.prefix.len() + self.exact.len(), Status::Kept).span;
         let found = Alignment::new(&old, text)?.place(span)?;
         let bytes = found.span.range();
-        let is_vouched = self.is_convincing(self.shared(text, &bytes));
+        let shared = self.shared(text, &bytes);
         let is_same = text[bytes.clone()].split_whitespace().eq(self.exact.split_whitespace());
+        // A long quote is its own evidence. An edited one needs context, however little it came with.
+        let is_vouched = match is_same {
+            true => self.is_convincing(shared) || visible(self.exact).count() >= CONVINCING,
+            false => shared >= CONVINCING,
+        };
         Ok(match found.status {
             Status::Deleted => place(0..0, Status::Deleted),
-            // A long quote is its own evidence.
-            _ if !(is_vouched || is_same && visible(self.exact).count() >= CONVINCING) => {
-                place(bytes, Status::Ambiguous)
-            }
+            _ if !is_vouched => place(bytes, Status::Ambiguous),
             Status::Moved => place(bytes, Status::Kept),
             status => place(bytes, status),
         })

@@ -21,12 +21,13 @@
 // deletions that could stand in several places, says what moved, and leaves `links`.
 //
 // `place` then reads each span off the links. Where they leave it in doubt, `search` takes the place
-// that `score` rates best by its `weights`, and `long` does that job for a long span. `replaced` says
-// what stands where text is gone (by `stand_ins`, `substitution` and `row_alignment`), `space` where
-// an end in white space goes, and `digest` whether a span is unchanged.
+// that `score` rates best by its `weights` and the span's `company`, and `long` does that job for a
+// long span. `replaced` says what stands where text is gone (by `stand_ins`, `substitution` and
+// `row_alignment`), `space` where an end in white space goes, and `digest` whether a span is unchanged.
 //
 // With no old text, `context` finds a quote by what stood around it.
 mod align;
+mod company;
 mod context;
 mod digest;
 mod gaps;

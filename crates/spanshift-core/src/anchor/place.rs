@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::align::SlideRange;
+use super::company::Company;
 use super::digest::Digests;
 use super::links::{End, FIRM, Link, Links, Pair};
 use super::replaced::{Cut, Gaps, Replacements};
@@ -123,9 +124,11 @@ impl<'a> Placer<'a> {
         let found = NewTokens::between(replacements.substitute(span)?);
         // Where an item left the top of a list and another joined its end, the rest only slid up.
         let tokens = span[0].token..span[1].token;
+        let company = Company::of(&self.texts, &self.links, &tokens);
         let was_elsewhere = |at: usize| {
             let mut links = self.links.over_new(at..at + 1);
             links.any(|link| link.at.old.end <= tokens.start || tokens.end <= link.at.old.start)
+                || company.has_stray(self.texts.new.ids[at])
         };
         // Numbers recur by chance.
         let is_word = |&at: &usize| self.texts.new.token(at).starts_with(char::is_alphabetic);
@@ -177,12 +180,13 @@ impl<'a> Placer<'a> {
     }
 
     /// The best place of the span with these `ends`. It is not gone if it was `kept` somewhere, or if
-    /// it has a substitute between long links.
+    /// it has a substitute between long links or between its own neighbours.
     fn find_scored(&self, ends: [Cut; 2], kept: Option<NewTokens>) -> Option<NewTokens> {
         let tokens = &(ends[0].token..ends[1].token);
         let framed = self.substitute(self.framed_replacements(), ends);
-        let may_be_gone = kept.is_none() && framed.is_none();
+        let is_framed = framed.is_some() || self.has_neighbours(tokens);
         let substitute = framed.or_else(|| self.substitute(self.replacements(), ends));
+        let may_be_gone = kept.is_none() && !(is_framed && substitute.is_some());
         let Found { new, is_guess } = self.search(tokens, substitute.as_ref()).find(may_be_gone)?;
         // A span that only reaches into a deletion which could as well hold all of it is gone.
         let is_deleted =
@@ -198,6 +202,17 @@ impl<'a> Placer<'a> {
         let mut known = kept.into_iter().chain(substitute.filter(|_| !is_linked));
         let found = known.find(|known| known.tokens() == new).unwrap_or(found);
         Some(NewTokens { status: if is_guess { Status::Ambiguous } else { found.status }, ..found })
+    }
+
+    /// Whether links touch both ends of `tokens`, and together are firm.
+    fn has_neighbours(&self, tokens: &Range<usize>) -> bool {
+        End::BOTH.iter().all(|end| {
+            let outer = end.outward(end.of(tokens), 1);
+            outer < self.texts.old.len()
+                && self.links.all[self.links.over_old(&(outer..outer + 1))]
+                    .iter()
+                    .any(|link| link.is_worth(FIRM / 2.0, &self.texts))
+        })
     }
 
     /// What was `found` for the `old` tokens, with the new marks that go with it: backticks,

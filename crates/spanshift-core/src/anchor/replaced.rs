@@ -199,7 +199,7 @@ impl Replacements<'_> {
                 + UNLIKE * [0, 1].iter().filter(|back| is_unlike(back)).count() as f32
         };
         let (_, &space) = to.iter().enumerate().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
-        Some((Cut::at(new, space, end), to.len() > 1))
+        Some((Cut::at(new, space, end), has > 2 || !is_word_for_word))
     }
 }
 

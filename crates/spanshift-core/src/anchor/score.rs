@@ -1,13 +1,13 @@
 //! How well a stretch of the new text does as a span's place.
 //!
-//! The score is a weighted sum of evidence, in three parts: what lies outside the start, what lies
-//! inside, and what lies outside the end. For `the guide section on tracing`:
+//! The score is a weighted sum of evidence: what a place holds, what its two ends are like, and how
+//! much of the span's `company` is around it. For `the guide section on tracing`:
 //!
 //! ```text
 //! old  For details see     the guide section on tracing     ⏎⏎ ## Narrowing
 //!      === ======= ===     ===               == =======        == =========
 //! new  For details , see   the chapter       on tracing   . ⏎⏎ ## Narrowing
-//!      `-- context ----'   `---------- inside --------'   `--- context ---'
+//!      `-- company ----'   `---------- inside --------'
 //! ```
 //!
 //! Inside, three of five words are held, two of them in step, and one word is added. A place that
@@ -16,8 +16,9 @@
 
 use std::ops::Range;
 
-use super::links::{End, FIRM, Links};
-use super::spelling::word_likeness;
+use super::company::{Company, Members};
+use super::links::{End, FIRM, Links, Pair};
+use super::spelling::{spelled_alike, word_likeness};
 use super::token::{Break, Texts, Tokens};
 use super::weights::*;
 use super::words::{Bits, Kind, Token};
@@ -34,15 +35,10 @@ const MOST_CLAIMED: f32 = 4.0;
 /// place may speak for it.
 const BEAM: Score = 2.5;
 
-/// How many tokens on each side of a span are its context.
-const CONTEXT: usize = 6;
-
-/// What a mark is worth in a span or its context, and so is an end of the text.
+/// What a mark is worth in a span.
 const MARK: Bits = 1.0;
 /// How alike two tokens count as that are only parts of a respelling, as in `e-mail` and `email`.
 const RESPELLED: f32 = 0.8;
-/// A word of no more bytes than this is likely of the kind of `the`, `in`, `la` and `und`.
-const SHORT_WORD: usize = 3;
 /// The most tokens in the marker of an item, as in `- [ ]` or `###`.
 const LONGEST_MARKER: usize = 6;
 /// An item of fewer words is more likely a name that happens to stand alone.
@@ -116,9 +112,13 @@ struct Edge {
     score: Score,
     /// The logarithm of how many tokens it is from where the links point.
     distance: f32,
+    /// Whether its token is the span's own outermost one, or it is an end of the substitute.
+    is_likely: bool,
     bounds_item: bool,
     /// Whether its token is a word or a lone mark that the span did not have.
     is_added: bool,
+    /// The company of the span that stands outside it.
+    company: Members,
     /// The bit of the pair of marks that its token belongs to.
     pair: u8,
 }
@@ -134,6 +134,9 @@ pub(super) struct Scorer<'a> {
     worth: Vec<Bits>,
     total: Bits,
     form: Form,
+    company: Company,
+    /// A bit for each of its tokens that is a capitalized word or a number.
+    names: u64,
     /// Whether the span is all of a list item, heading, line comment or table cell.
     pub(super) is_item: bool,
     is_line: bool,
@@ -155,7 +158,21 @@ impl<'a> Scorer<'a> {
         }
         let is_item = End::BOTH.iter().all(|&end| bounds_item(texts, old, end.of(&span), end));
         let (total, is_line) = (worth.iter().sum(), is_line(old, &span));
-        Self { texts, links, span, substitute, total, worth, form, is_item, is_line }
+        let company = Company::of(texts, links, &span);
+        let names = span.clone().rev().fold(0, |bits, at| bits << 1 | u64::from(old.is_proper(at)));
+        Self {
+            texts,
+            links,
+            span,
+            substitute,
+            total,
+            worth,
+            form,
+            company,
+            names,
+            is_item,
+            is_line,
+        }
     }
 
     /// Appends the places within the new tokens `window`.
@@ -165,8 +182,9 @@ impl<'a> Scorer<'a> {
         let (new, len) = (&self.texts.new, self.span.len());
         let [start_floor, end_floor] = [&starts, &ends]
             .map(|edges| edges.iter().map(|edge| edge.score).fold(Score::MIN, Score::max) - BEAM);
-        let is_tried =
-            |edge: &Edge, floor| edge.score >= floor || edge.bounds_item || edge.pair != 0;
+        let is_tried = |edge: &Edge, floor| {
+            edge.score >= floor || edge.is_likely || edge.bounds_item || edge.pair != 0
+        };
         for (first, start) in
             starts.iter().enumerate().filter(|(_, start)| is_tried(start, start_floor))
         {
@@ -261,6 +279,12 @@ impl<'a> Scorer<'a> {
         let distance = start.distance.min(end.distance);
         let [has_first, has_last] = [0, len - 1].map(|bit| content.matched >> bit & 1 != 0);
         let overruns = !is_item && (has_first && start.is_added || has_last && end.is_added);
+        let is_intact = content.matched.count_ones() as usize == len
+            && content.in_order + 1 == len
+            && content.added_words <= 1.0
+            && spelled_alike(self.texts, &Pair { old: self.span.clone(), new: at.clone() }) == 1.0;
+        let [kept_company, lost_company] = self.company.shares(start.company | end.company);
+        let has_lost_name = self.names & !content.matched != 0;
         Some(weigh([
             (ANY_PLACE, 1.0),
             (HELD, content.held.sqrt()),
@@ -270,7 +294,7 @@ impl<'a> Scorer<'a> {
             (ADDED_WORDS, content.added_words.sqrt()),
             (RESPELLED_SHARE, content.respelled / self.total),
             (ADDED_MARKS, content.added_marks.sqrt()),
-            (ADDED_LINE, f32::from(form.lines > self.form.lines)),
+            (ADDED_LINES, (form.lines.saturating_sub(self.form.lines) as f32).sqrt()),
             (CLAIMED, content.claimed.sqrt()),
             (CLAIMED_SHARE, content.claimed / at.len() as f32),
             (LEFT_OPEN, f32::from(form.open & !self.form.open != 0)),
@@ -280,6 +304,11 @@ impl<'a> Scorer<'a> {
             (ITEM_ADDED, f32::from(is_item) * content.added_words.sqrt()),
             (ITEM_PREFIXED, f32::from(is_extended && is_item && start.is_added)),
             (SUBSTITUTE, f32::from(self.substitute.as_ref() == Some(at) && !overruns)),
+            (INTACT, f32::from(is_intact)),
+            (KEPT_COMPANY, kept_company),
+            (INTACT_IN_COMPANY, f32::from(is_intact) * kept_company),
+            (LOST_COMPANY, lost_company),
+            (OTHER_NAME, f32::from(has_lost_name) * lost_company),
             (DISTANCE, distance),
             (DISTANCE_HELD, distance * share),
         ]))
@@ -303,28 +332,23 @@ impl<'a> Scorer<'a> {
             let is_added = matches == 0 && column.pair == 0;
             let is_mark = |at: usize| texts.is_mark(new.ids[at]);
             let is_pause = new.breaks[at] >= Break::Line || outer.is_some_and(is_mark);
-            let is_fresh = |outer: usize| self.links.over_new(outer..outer + 1).next().is_none();
-            let goes_on = !is_pause
-                && !is_same_outer
-                && outer.is_some_and(|it| !is_short_word(new, it) && is_fresh(it));
-            let is_name =
-                new.token(inner).starts_with(|c: char| c.is_uppercase() || c.is_numeric());
             let score = weigh([
-                (CONTEXT_HELD, self.context(at, end).sqrt()),
                 (SAME_NEIGHBOUR, f32::from(is_same_outer)),
                 (SAME_OUTERMOST, f32::from(matches & outermost != 0)),
-                (ADDED_NAME, f32::from(is_added && is_name)),
+                (ADDED_NAME, f32::from(is_added && new.is_proper(inner))),
                 (LONE_MARK, f32::from(is_other_inner && is_mark(inner) && column.pair == 0)),
-                (SHORT_OUTERMOST[side], f32::from(is_other_inner && is_short_word(new, inner))),
+                (SHORT_OUTERMOST[side], f32::from(is_other_inner && new.is_short_word(inner))),
                 (SPLITS, f32::from(!old_splits && splits(texts, new, at, end))),
-                (GOES_ON, f32::from(goes_on)),
                 (ENDS_AT_PAUSE, f32::from(end == End::End && is_pause)),
             ]);
             Edge {
                 score,
                 distance: ((1 + expected.abs_diff(at) + slack / 4) as f32).ln(),
+                is_likely: !is_other_inner
+                    || self.substitute.as_ref().is_some_and(|it| end.of(it) == at),
                 bounds_item: self.is_item && bounds_item(texts, new, at, end),
                 is_added,
+                company: self.company.beside(new, at, end),
                 pair: column.pair,
             }
         };
@@ -346,18 +370,6 @@ impl<'a> Scorer<'a> {
             ),
         }
     }
-
-    /// What the context outside one `end` of the span is worth that is also outside the new boundary
-    /// `at`. A token counts less the further out it is, in either text.
-    fn context(&self, at: usize, end: End) -> Bits {
-        let Texts { old, new, .. } = self.texts;
-        let shared = (1..=CONTEXT).filter_map(|steps| {
-            let id = old.ids.get(end.outward(end.of(&self.span), steps));
-            let found = (1..=CONTEXT).find(|&steps| new.ids.get(end.outward(at, steps)) == id)?;
-            Some(id.map_or(MARK, |&id| worth(self.texts, id)) / (steps.max(found) as f32).sqrt())
-        });
-        shared.sum()
-    }
 }
 
 fn worth(texts: &Texts, id: Token) -> Bits {
@@ -377,13 +389,6 @@ fn words_in(kind: Kind) -> f32 {
 fn pair_of(token: &str) -> u8 {
     let first = token.chars().next().filter(|first| !first.is_alphanumeric());
     first.and_then(|it| PAIRS.iter().position(|pair| pair.contains(it))).map_or(0, |at| 1 << at)
-}
-
-fn is_short_word(side: &Tokens, at: usize) -> bool {
-    let word = side.token(at);
-    word.len() <= SHORT_WORD
-        && word.starts_with(|c: char| c.is_lowercase() || c.is_uppercase())
-        && word.chars().skip(1).all(char::is_lowercase)
 }
 
 /// Whether an `end` at the boundary `at` cuts a path, a compound or a run of one mark.

@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::company::copies;
 use super::links::{FIRM, Links};
 use super::score::{Place, Scorer};
 use super::spelling::spelled_alike;
@@ -33,10 +34,12 @@ const SHORT_NAME: usize = 2;
 /// Two names are often a little alike, as `Nora` and `Noor` are. A corrected one is this alike.
 const CORRECTED: f32 = 0.8;
 
-/// A span is placed if the chance that it is anywhere is at least this. It is well over a half, as
-/// a span on the wrong words is worse than one that is called deleted.
-const LIKELY: f32 = 0.8;
-/// The best place is only a guess unless the chance that the span overlaps it is at least this.
+/// A span is placed if the chance that it is anywhere is at least this. It is over a half, as a span
+/// on the wrong words is worse than one that is called deleted. Below it, the edits that were tuned on
+/// lose more deleted spans than they gain reworded ones.
+const LIKELY: f32 = 0.7;
+/// The best place is only a guess unless the chance that the span overlaps it is at least this. It
+/// was set by judgement.
 const SURE: f32 = 0.8;
 
 /// Where each token of the vocabulary occurs in one text.
@@ -113,7 +116,22 @@ impl Search<'_> {
             places.retain(|place| self.texts.new.ids[place.new.clone()] == *quote);
             places.push(Place { new, score: NAME });
         }
-        choose(&places, may_be_gone)
+        let Choice { new, here, elsewhere, gone } = choose(&places)?;
+        let is_same = self.texts.new.ids[new.clone()] == self.texts.old.ids[self.span.clone()];
+        // A span that must be somewhere is still only guessed to be at the best of bad places.
+        let is_known = is_same || self.substitute.as_ref() == Some(&new);
+        let gone = if is_known && !may_be_gone { 0.0 } else { gone };
+        let all = here + elsewhere + gone;
+        let is_guess = here < SURE * all || !is_same && self.is_beside(&new);
+        (!may_be_gone || here + elsewhere >= LIKELY * all).then_some(Found { new, is_guess })
+    }
+
+    /// Whether the span's very text has come to stand beside `place`. Then nothing shows whether
+    /// `10 mg or 20 mg` became `20 mg or 10 mg` by two corrections or by a swap.
+    fn is_beside(&self, place: &Range<usize>) -> bool {
+        let Texts { old, new, .. } = self.texts;
+        let quote = &old.ids[self.span.clone()];
+        copies(new, place, quote) > copies(old, &self.span, quote)
     }
 
     /// The place of a span whose tokens are known to be at `kept`. Only a whole item can grow.
@@ -123,7 +141,7 @@ impl Search<'_> {
             scorer.rate(self.window(&kept), &mut places);
         }
         places.retain(|place| place.new.start <= kept.start && kept.end <= place.new.end);
-        choose(&places, false).map_or(kept, |found| found.new)
+        choose(&places).map_or(kept, |choice| choice.new)
     }
 
     /// Whether the `substitute` looks like a made-up name: it is one or two words or has the form of
@@ -209,17 +227,23 @@ impl Search<'_> {
     }
 }
 
-/// The best of `places`. A score is the logarithm of a place's odds against the span being gone.
-fn choose(places: &[Place], may_be_gone: bool) -> Option<Found> {
+/// The best place, and in proportion to each other the chances that the span overlaps it, is elsewhere
+/// and is gone.
+struct Choice {
+    new: Range<usize>,
+    here: f32,
+    elsewhere: f32,
+    gone: f32,
+}
+
+/// A score is the logarithm of a place's odds against the span being gone.
+fn choose(places: &[Place]) -> Option<Choice> {
     let best = places.iter().max_by(|a, b| a.score.total_cmp(&b.score))?;
-    let odds = |score: Score| (score - best.score).exp();
+    let odds = |score: Score| (score - best.score.max(0.0)).exp();
     let (mut here, mut elsewhere) = (0.0, 0.0);
     for Place { new, score } in places {
         let overlaps = new.start < best.new.end && best.new.start < new.end;
         *(if overlaps { &mut here } else { &mut elsewhere }) += odds(*score);
     }
-    let gone = if may_be_gone { odds(0.0) } else { 0.0 };
-    let all = here + elsewhere + gone;
-    (here + elsewhere >= LIKELY * all)
-        .then(|| Found { new: best.new.clone(), is_guess: here < SURE * all })
+    Some(Choice { new: best.new.clone(), here, elsewhere, gone: odds(0.0) })
 }

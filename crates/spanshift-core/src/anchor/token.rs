@@ -12,6 +12,9 @@ use super::words::{Bits, Kind, Token, Vocabulary, Word, kind_of};
 /// A longer word, such as a gene or Base64, is treated as a script without spaces.
 const LONGEST_WORD: usize = 128;
 
+/// A word of no more bytes than this is likely of the kind of `the`, `in`, `la` and `und`.
+const SHORT_WORD: usize = 3;
+
 /// About how long a token of prose is, with its white space.
 const BYTES_PER_TOKEN: usize = 4;
 
@@ -163,6 +166,18 @@ impl<'a> Tokens<'a> {
 
     pub(super) fn token(&self, at: usize) -> &'a str {
         self.slice(at..at + 1)
+    }
+
+    /// Whether a token is a capitalized word or a number.
+    pub(super) fn is_proper(&self, at: usize) -> bool {
+        self.token(at).starts_with(|c: char| c.is_uppercase() || c.is_numeric())
+    }
+
+    pub(super) fn is_short_word(&self, at: usize) -> bool {
+        let word = self.token(at);
+        word.len() <= SHORT_WORD
+            && word.starts_with(|c: char| c.is_lowercase() || c.is_uppercase())
+            && word.chars().skip(1).all(char::is_lowercase)
     }
 
     /// The white space before `token`, which may be one past the last. A byte order mark is not
