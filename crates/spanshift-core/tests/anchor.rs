@@ -180,6 +180,15 @@ fn neighbouring_made_up_names_are_divided_by_a_guess() {
 }
 
 #[test]
+fn an_address_may_gain_lines() {
+    check_replaced(&[
+        "Meet me at ",
+        "PSC 1437, Box 3833→928 Long Road\n Suite 112\n Tarn",
+        " today.",
+    ]);
+}
+
+#[test]
 fn a_long_table_is_replaced_cell_for_cell() {
     let cells = (0..1500).flat_map(|row| {
         [format!("name{row} son→[X]"), ",".into(), format!("{row}→**"), "\n".into()]
@@ -350,6 +359,7 @@ fn another_name_or_number_in_another_sentence_is_not_the_span() {
     ] {
         check(&format!("{old}\n{PARAGRAPH}"), &format!("«»{PARAGRAPH}{new}\n"), Deleted);
     }
+    check("Oh, in «Paris»", "in «Rom»", Edited);
     check("«Warfarin» was stopped.", "«Call» Tuesday.", Ambiguous);
 }
 
@@ -367,6 +377,7 @@ fn words_that_change_places_in_a_sentence_keep_their_spans() {
         "We saw the «barn», big and red, on the hill.",
         Moved,
     );
+    check("«Ada» met old Bo.", "So «Ada» met Bo.", Kept);
     check("«Ann» gave Bob the book.", "Bob was given the book by «Ann».", Moved);
     check("«张三»和李四来了。", "李四和«张三»来了。", Kept);
     // These may as well be two corrections.

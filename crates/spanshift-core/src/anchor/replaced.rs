@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use super::links::{End, Links, Pair};
 use super::spelling::{ALIKE, letters, likeness};
 use super::stand_ins;
-use super::substitution::{self, is_name};
+use super::substitution::{self, LONGEST_NAMES, is_name};
 use super::token::{Break, Texts, Tokens};
 
 /// In a replacement of up to this many words by as many, each word stands for its counterpart.
@@ -117,6 +117,9 @@ impl Replacements<'_> {
         };
         let (old, new) = (measure(&self.texts.old, &at.old), measure(&self.texts.new, &at.new));
         new.0 <= 2 * old.0 + MORE_WORDS && new.1 <= old.1 + at.old.len() / 8
+            || new.0 <= LONGEST_NAMES
+                && is_address(&self.texts.old, &at.old)
+                && is_address(&self.texts.new, &at.new)
     }
 
     /// Where an `end` of a span went, by the text outside it, and whether that is a guess.
@@ -199,8 +202,23 @@ impl Replacements<'_> {
                 + UNLIKE * [0, 1].iter().filter(|back| is_unlike(back)).count() as f32
         };
         let (_, &space) = to.iter().enumerate().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
-        Some((Cut::at(new, space, end), has > 2 || !is_word_for_word))
+        // A single space is no choice, but it is the right one only if something shows that.
+        let is_shown =
+            is_word_for_word || (0..2).any(|back| old.ids[at - back] == new.ids[space - back]);
+        Some((Cut::at(new, space, end), to.len() > 1 || !is_shown))
     }
+}
+
+/// Whether `tokens` could be an address, which has any number of lines: names with a number among
+/// them, in one paragraph and with no bullets.
+fn is_address(side: &Tokens, tokens: &Range<usize>) -> bool {
+    let is_divided = |at: usize| {
+        side.breaks[at] == Break::Paragraph
+            || side.breaks[at].ends_line() && side.token(at).starts_with(['-', '*', '#', '|'])
+    };
+    tokens.clone().any(|at| side.token(at).starts_with(char::is_numeric))
+        && is_name(side, tokens.clone())
+        && !(tokens.start + 1..tokens.end).any(is_divided)
 }
 
 /// Whether a token is a number, and whether it is a word.

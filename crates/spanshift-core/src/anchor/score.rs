@@ -31,6 +31,9 @@ pub(super) const LONGEST_SCORED: usize = 64;
 const MORE_TOKENS: usize = 12;
 /// A place ends before it takes this many more tokens of other text than half of the span has.
 const MOST_CLAIMED: f32 = 4.0;
+/// A place whose start has nothing for it ends before it adds this many more words than it has in
+/// step with the span. That spares most of the work in unrelated text.
+const MOST_ADDED: f32 = 6.0;
 /// An end that scores this much less than the best in its window is not tried, unless the rest of a
 /// place may speak for it.
 const BEAM: Score = 2.5;
@@ -198,7 +201,9 @@ impl<'a> Scorer<'a> {
                     (last > first).then_some(new.breaks[at]),
                 );
                 self.match_next(&mut content, &columns[last], kind);
-                if content.claimed > MOST_CLAIMED + len as f32 / 2.0 {
+                let has_drifted = content.added_words > MOST_ADDED + content.in_step as f32
+                    && !(start.is_likely || start.bounds_item);
+                if has_drifted || content.claimed > MOST_CLAIMED + len as f32 / 2.0 {
                     break;
                 }
                 let (new, end) = (window.start + first..at + 1, &ends[last]);

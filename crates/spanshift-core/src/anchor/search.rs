@@ -36,7 +36,7 @@ const CORRECTED: f32 = 0.8;
 
 /// A span is placed if the chance that it is anywhere is at least this. It is over a half, as a span
 /// on the wrong words is worse than one that is called deleted. Below it, the edits that were tuned on
-/// lose more deleted spans than they gain reworded ones.
+/// lose as many deleted spans as they gain reworded ones.
 const LIKELY: f32 = 0.7;
 /// The best place is only a guess unless the chance that the span overlaps it is at least this. It
 /// was set by judgement.

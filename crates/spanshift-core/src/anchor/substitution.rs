@@ -23,7 +23,7 @@ use super::words::Kind;
 /// The most words in a substitute that the row goes on after. A full name or a date has no more.
 const LONGEST_SUBSTITUTE: usize = 4;
 /// The same for names and numbers with only spaces between them, as in an address.
-const LONGEST_NAMES: usize = 20;
+pub(super) const LONGEST_NAMES: usize = 20;
 
 /// A list with bullets has a match for every second pair. This leaves room for lines without one.
 const PAIRS_PER_MATCH: usize = 3;
