@@ -122,6 +122,20 @@ def test_files_and_folders_are_shifted_and_no_text_is_overwritten(tmp_path):
     assert (new / "d.txt").read_text() == "Back in Paris."
 
 
+def test_a_misnamed_new_text_is_a_warning(tmp_path):
+    old, new, out = (tmp_path / name for name in ("old", "new", "out"))
+    old.mkdir()
+    new.mkdir()
+    for name, new_name in (("a", "a"), ("b", "b_deid")):
+        (old / f"{name}.txt").write_text("Ada left.")
+        (old / f"{name}.ann").write_text("T1\tP 0 3\tAda\n")
+        (new / f"{new_name}.txt").write_text("[NAME] left.")
+    with pytest.raises(textmerge.StrictError, match="b_deid"):
+        textmerge.shift_files(old, new, old, output=out, strict=True)
+    assert not out.exists()
+    assert "b_deid" in textmerge.shift_files(old, new, old, output=out)[out / "b.ann"].warnings[0]
+
+
 def test_a_history_merges_and_is_saved_in_parts():
     page = textmerge.History()
     page.add(1, "😀 Tea\nis\ngood\n")

@@ -44,7 +44,7 @@ pub(crate) struct SpanArgs {
 
     /// If any span is deleted, ambiguous or left stale, write nothing and exit with 1
     #[arg(long)]
-    strict: bool,
+    pub(crate) strict: bool,
 
     /// Print no summary unless something was removed
     #[arg(short, long)]

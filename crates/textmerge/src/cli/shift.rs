@@ -91,9 +91,6 @@ pub(crate) fn run(args: &Args) -> Outcome {
         return Err(Failure::usage("--keep-going is for a corpus, where SPANS is a folder"));
     }
     let output = args.common.output.path();
-    if output.is_some() && output == args.deleted.as_deref() {
-        return Err(Failure::usage("--deleted and --output must be different files"));
-    }
     let shifted = &formats::shift_files(old, new, spans, &args.options()?)?;
     let side = args.deleted.clone().unwrap_or_else(|| shifted.side_file(output));
     let files = [Moved { path: spans.clone(), side, shifted }];
@@ -134,6 +131,12 @@ fn run_corpus(args: &Args, old: Option<&Path>, new: &Path, spans: &Path) -> Outc
     });
     let summary = summary(|status| corpus.files().map(|(_, file)| file.count(status)).sum());
     let status = args.common.finish(&Vec::from_iter(files), &summary, || {
+        if args.common.strict && !corpus.warnings().is_empty() {
+            return Err(Failure::error(
+                1,
+                format!("{summary}; with --strict, nothing was written"),
+            ));
+        }
         Ok(corpus.save_with_side_files(output, args.deleted.as_deref())?)
     })?;
     if errors.is_empty() { Ok(status) } else { Err(Failure::error(128, bad)) }

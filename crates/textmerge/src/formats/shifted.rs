@@ -203,15 +203,23 @@ impl Shifted {
     ///
     /// # Errors
     ///
-    /// If either cannot be written, or would replace one of the texts, which leaves `output` as it
-    /// was.
+    /// If either cannot be written, or would replace the other or one of the texts, which leaves
+    /// `output` as it was.
     pub fn save(&self, output: Option<&Path>, side: &Path) -> Result<(), Error> {
         let texts = self.texts.iter().map(PathBuf::as_path);
         if let Some(output) = output {
             refuse_overwrite(output, texts.clone())?;
+            // Neither need exist yet.
+            let is_same_name =
+                is_same_folder(output, side) && output.file_name() == side.file_name();
+            if is_same_name || is_same_file(output, side) {
+                let message =
+                    "the output would overwrite the deleted spans; name another file for them";
+                return Err(Error::new(ErrorKind::Io, message).in_file(output));
+            }
         }
         if let Some(source) = self.source.as_deref() {
-            refuse_overwrite(side, texts.chain([source]).chain(output))?;
+            refuse_overwrite(side, texts.chain([source]))?;
         }
         commit(self.stage(output, side)?)
     }

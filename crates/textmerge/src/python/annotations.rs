@@ -144,9 +144,17 @@ pub(super) fn shift_files(
             old.ok_or_else(|| Fault::input("a folder of annotations needs a folder of old texts"))?;
         let corpus =
             call::on_thread(py, move |_| Ok(formats::shift_corpus(&old, &new, &file, &options)?))?;
-        let written =
-            corpus.files().map(|(name, shifted)| Ok((output.join(name), strict.check(shifted)?)));
+        let written = corpus.files().map(|(name, shifted)| {
+            // Only files are returned, so each tells of the folders too.
+            let mut file = strict.check(shifted)?;
+            file.notes.extend_from_slice(corpus.notes());
+            file.warnings.extend_from_slice(corpus.warnings());
+            Ok((output.join(name), file))
+        });
         let written = written.collect::<Outcome<_>>()?;
+        if strict.0 && !corpus.warnings().is_empty() {
+            return Err(Fault::strict(corpus.warnings().join("\n")).into());
+        }
         call::inline(py, || Ok(corpus.save_with_side_files(&output, deleted.as_deref())?))?;
         return Ok(written);
     }

@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 use spanshift_core::{ByteOffset, Span};
 
 use super::copies::Replacement;
-use super::lost::{Field, LostText};
+use super::keys::Field;
+use super::lost::LostText;
 use super::{Mover, leaks};
 use crate::anchor::Status;
 use crate::formats::format::is_brat;
@@ -86,7 +87,7 @@ pub(super) fn shift<'a>(file: &SpanFile<'a>, mover: &Mover<'a>) -> Result<Shifte
     let deleted = lines.iter().zip(&rewritten).filter(|(_, new)| new.is_none());
     let gone = with_dependents(&lines, deleted.map(|(line, _)| line.id).collect());
 
-    let mut lost = LostText::new(mover.new.text());
+    let mut lost = LostText::new(mover.old.text(), mover.new.text());
     replacements.values().for_each(|&span| lost.add(span));
     for (line, mut new) in lines.iter().zip(rewritten) {
         let depends = line.references().any(|id| gone.contains(id));
@@ -96,11 +97,12 @@ pub(super) fn shift<'a>(file: &SpanFile<'a>, mover: &Mover<'a>) -> Result<Shifte
         }
         let kind = line.fields.split(' ').next().unwrap_or_default();
         if new.is_some() && !depends && !lost.is_empty() && !file.options.skips(kind) {
-            // Notes and normalizations have free text, which may repeat their span.
+            // Notes and normalizations have free text, which may repeat their span. It may as well be a
+            // database's name for it, which only a mask replaces.
             let mut text = line.quote.filter(|_| !line.id.starts_with('T'));
             let own = line.references().find_map(|id| replacements.get(id));
             if let Some(own) =
-                own.filter(|own| text.is_some_and(|it| it != own.new && own.is_copy(it)))
+                own.filter(|own| text.is_some_and(|it| own.is_copy(it) && own.is_masked()))
             {
                 let copy = own.new.replace(['\r', '\n'], " ");
                 (new, text) = (Some(format!("{}\t{}\t{copy}", line.id, line.fields).into()), None);

@@ -1,30 +1,16 @@
 //! Copies of a span's old text in other fields, which would undo a de-identification.
 //!
-//! Tools have many names for such a field (`word`, `entity_value`, `extraction_text`), so it is
-//! known by its value, unless that could match by chance. A copy that belongs to one span is
-//! rewritten here, and `leaks` finds the others.
+//! A copy that belongs to one span is rewritten if its key says that it is a quote. Under another
+//! key it may be a label or a database's name for the span, which a correction must not touch, so it
+//! is rewritten only if the span was masked. `leaks` finds the others.
 
 use std::collections::BTreeSet;
 
-use super::stale::has_word;
+use super::keys::{is_label, is_quote};
+use super::masks;
 use super::stored::StoredSpan;
 use crate::formats::ShiftOptions;
 use crate::formats::json::{Node, Patch};
-
-/// A key with one of these words classifies or identifies a span. The label `date` on the word
-/// "date" is no copy of it.
-const LABEL_WORDS: [&str; 16] = [
-    "label", "labels", "type", "tag", "tags", "class", "category", "group", "id", "status", "path",
-    "source", "ner", "role", "choices", "taxonomy",
-];
-
-/// A key with one of these words quotes its span, however plain the text is.
-pub(super) const QUOTE_WORDS: [&str; 10] =
-    ["text", "word", "quote", "value", "exact", "surface", "mention", "raw", "string", "content"];
-
-pub(super) fn is_label(key: &str) -> bool {
-    key == "entity" || has_word(key)(&LABEL_WORDS)
-}
 
 /// A span's text, before and after an edit.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,6 +20,11 @@ pub(super) struct Replacement<'a> {
 }
 
 impl Replacement<'_> {
+    /// Whether the text gave way to a tag or a mask. A word that was put in brackets did not.
+    pub(super) fn is_masked(&self) -> bool {
+        !self.new.contains(self.old) && !masks::added(self.old, self.new).is_empty()
+    }
+
     /// Whether `value` is the old text, perhaps as a tokenizer gives it back: in small letters, or
     /// spaced in another way.
     pub(super) fn is_copy(&self, value: &str) -> bool {
@@ -63,7 +54,7 @@ impl Replacement<'_> {
         found: &mut Vec<Keyed<'a>>,
     ) {
         let is_copy = |node: Node| node.string().is_some_and(|value| self.is_copy(&value));
-        if item.string().is_some_and(|value| self.is_sure_copy(&value)) {
+        if item.string().is_some_and(|value| self.is_sure_copy(&value)) && self.is_masked() {
             return found.push((key, item));
         }
         let is_own = item.address() == span.address();
@@ -79,7 +70,7 @@ impl Replacement<'_> {
             let name = key.string().unwrap_or_default();
             if is_label(&name) || options.skips_key(&name) {
                 continue;
-            } else if is_copy(value) && has_word(&name)(&QUOTE_WORDS) {
+            } else if is_copy(value) && is_quote(&name) {
                 found.push((Some(key), value));
             } else {
                 self.copies((Some(key), value), span, options, found);

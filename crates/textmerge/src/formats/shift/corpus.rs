@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{shift_files, stale};
+use crate::formats::json::Node;
 use crate::formats::shifted::{cannot_write, commit, first_few, overwriting};
 use crate::formats::text::{decode_annotations, has_extension, with_file};
 use crate::formats::{Error, Format, ShiftOptions, Shifted, format, json};
@@ -18,6 +19,7 @@ pub struct Corpus {
     files: Vec<(PathBuf, Shifted)>,
     errors: Vec<Error>,
     notes: Vec<String>,
+    warnings: Vec<String>,
 }
 
 /// How many files a note names.
@@ -43,7 +45,8 @@ pub fn shift_corpus(
 ) -> Result<Corpus, Error> {
     let names: Vec<_> =
         list(spans)?.into_iter().filter(|name| is_annotation(name, options)).collect();
-    let (texts, new_files) = (TextFiles::new(list(old)?, options), list(new)?);
+    let (old_files, new_files) = (list(old)?, list(new)?);
+    let texts = TextFiles::new(old_files.clone(), options);
     let new_names: HashSet<_> = new_files.iter().collect();
     let new_text = |text: &PathBuf| {
         new_names.get(text).or_else(|| new_names.get(&text.with_extension("txt"))).copied()
@@ -65,7 +68,8 @@ pub fn shift_corpus(
     };
     let results: Vec<_> = threads::install(|| names.par_iter().map(shift_one).collect());
 
-    let mut corpus = Corpus { files: Vec::new(), errors: Vec::new(), notes: Vec::new() };
+    let mut corpus =
+        Corpus { files: Vec::new(), errors: Vec::new(), notes: Vec::new(), warnings: Vec::new() };
     let mut strays = Vec::new();
     for (name, result) in names.iter().zip(results) {
         match result {
@@ -87,17 +91,25 @@ pub fn shift_corpus(
             format!("the folder has none of the texts, such as '{}'", annotated[0].display());
         return Err(Error::texts(message).in_file(new));
     }
-    corpus.note("passed over, as no annotations of a text", &strays);
+    let (unmoved, strays): (Vec<_>, Vec<_>) =
+        strays.into_iter().partition(|name| is_json(&spans.join(name), has_annotations));
+    corpus.notes.extend(naming("passed over, as no annotations of a text", &strays));
+    corpus.warn("warning: passed over, as annotations with no text of their name", &unmoved);
     let unchanged = annotated.iter().filter(|text| new_text(text).is_none()).count();
     if unchanged > 0 {
         let all = annotated.len();
         corpus.notes.push(format!(
             "{unchanged} of {all} texts have no new version, and count as unchanged"
         ));
-        // One of these may be a corrected text under a wrong name.
-        let others =
-            new_files.iter().filter(|name| has_extension(name, "txt") && !corrected.contains(name));
-        corpus.note("new texts that no annotations belong to", &others.collect::<Vec<_>>());
+        // A text that only `new` has may be a corrected one under a wrong name.
+        let kinds: HashSet<_> = annotated.iter().map(|text| text.extension()).collect();
+        let others = new_files.iter().filter(|&name| {
+            (has_extension(name, "txt") || kinds.contains(&name.extension()))
+                && !corrected.contains(name)
+                && old_files.binary_search(name).is_err()
+                && !(old.starts_with(new) && new.join(name).starts_with(old))
+        });
+        corpus.warn("warning: new texts that no annotations belong to", &Vec::from_iter(others));
     }
     match corpus.errors.first() {
         Some(error) if !options.keep_going => Err(error.clone()),
@@ -107,9 +119,8 @@ pub fn shift_corpus(
 
 /// Checks that the file at `path` can do without its `text`, which is missing.
 fn require_no_text(path: &Path, text: &Path) -> Result<(), Error> {
-    let shown = |bytes: &[u8]| Ok(format::shown_by(&json::rows(&decode_annotations(bytes)?)?));
     let needs_text = has_extension(path, "ann")
-        || with_file(path, shown).ok().flatten().is_some_and(|format| !format.embeds_documents());
+        || is_json(path, |rows| format::shown_by(rows).is_some_and(|it| !it.embeds_documents()));
     if needs_text {
         return Err(
             Error::texts(format!("its old text '{}' is missing", text.display())).in_file(path)
@@ -120,14 +131,24 @@ fn require_no_text(path: &Path, text: &Path) -> Result<(), Error> {
 
 /// Whether a file is whole JSON with no sign of annotations, as the metadata of a text is.
 fn is_stray(path: &Path, options: &ShiftOptions) -> bool {
-    let has_none = |bytes: &[u8]| {
-        let text = decode_annotations(bytes)?;
-        let rows = json::rows(&text)?;
-        Ok(format::shown_by(&rows).is_none()
-            && format::format_of(&rows, options) == Format::Native
-            && !stale::has_offsets(&rows))
-    };
-    with_file(path, has_none).unwrap_or(false)
+    is_json(path, |rows| {
+        !has_annotations(rows) && format::format_of(rows, options) == Format::Native
+    })
+}
+
+/// Whether a file is whole JSON whose rows pass `test`.
+fn is_json(path: &Path, test: impl Fn(&[Node]) -> bool) -> bool {
+    with_file(path, |bytes| Ok(test(&json::rows(&decode_annotations(bytes)?)?))).unwrap_or(false)
+}
+
+fn has_annotations(rows: &[Node]) -> bool {
+    format::shown_by(rows).is_some() || stale::has_offsets(rows)
+}
+
+/// A message on `files`, if there are any.
+fn naming(what: &str, files: &[&PathBuf]) -> Option<String> {
+    let names = first_few(files.iter().map(|name| name.display().to_string()), MOST_NAMED);
+    (!files.is_empty()).then(|| format!("{what}: {names}"))
 }
 
 impl Corpus {
@@ -141,14 +162,21 @@ impl Corpus {
         &self.notes
     }
 
+    /// The [`notes`](Self::notes) that tell of a file which may have been left stale. `--strict`
+    /// refuses these, besides what it refuses of each file.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// The error of each file that could not be moved, in order.
     pub fn errors(&self) -> &[Error] {
         &self.errors
     }
 
-    fn note(&mut self, what: &str, files: &[&PathBuf]) {
-        let names = first_few(files.iter().map(|name| name.display().to_string()), MOST_NAMED);
-        self.notes.extend((!files.is_empty()).then(|| format!("{what}: {names}")));
+    fn warn(&mut self, what: &str, files: &[&PathBuf]) {
+        let warning = naming(what, files);
+        self.notes.extend(warning.clone());
+        self.warnings.extend(warning);
     }
 
     /// Writes every file under `folder`, each with its [side file](Shifted::side_file) if it needs one. No file is

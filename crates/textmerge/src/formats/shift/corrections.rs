@@ -1,11 +1,12 @@
 //! The corrected texts for a file that embeds its documents.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::document::{self, Document, as_embedded};
+use super::document::{self, Document, ID_PATHS, Ids, as_embedded};
 use crate::formats::Error;
 use crate::formats::json::{self, Node, brief};
 use crate::formats::text::{BOM, MAX_FILE_LEN, decode_annotations, has_extension, read, read_text};
@@ -29,6 +30,8 @@ pub struct Corrections(Matching);
 enum Matching {
     ById(Vec<(String, String)>),
     InOrder(Vec<String>),
+    /// The rows of a JSON file, which may have ids.
+    Rows(Vec<(Ids, String)>),
     /// A text file: the whole of one document, or one line for each of many.
     Plain(String),
     /// Text files by the ids in their names.
@@ -56,7 +59,8 @@ impl Corrections {
     /// Reads corrections from `path`, which is one of:
     ///
     /// - JSON Lines or a JSON array of objects with `text`, matched by id if all have one and by
-    ///   order otherwise. A copy of the annotation file with its texts corrected is such a file.
+    ///   order otherwise, where other ids must agree. A copy of the annotation file with its texts
+    ///   corrected is such a file.
     /// - JSON Lines or a JSON array of strings, matched by order.
     /// - A folder of files named `ID.txt`.
     /// - A text file: the text of the only document, or one line for each document.
@@ -114,18 +118,14 @@ impl Corrections {
         let mut rows = Vec::new();
         for (_, row) in document::rows(&json::rows(file)?) {
             if let Some(text) = row.string() {
-                rows.push((None, text.into_owned()));
+                rows.push((Ids::new(), text.into_owned()));
                 continue;
             }
             let parsed = Document::parse(row, field, false);
-            let Document { id, text, .. } =
-                parsed.map_err(|error| error.on_line(row.line_in(file)))?;
-            rows.push((id.map(|id| id.id().into_owned()), text.into_owned()));
+            let document = parsed.map_err(|error| error.on_line(row.line_in(file)))?;
+            rows.push((document.ids(), document.text.into_owned()));
         }
-        Ok(match rows.iter().all(|(id, _)| id.is_some()) {
-            true => Self::by_id(rows.into_iter().filter_map(|(id, text)| Some((id?, text)))),
-            false => Self::in_order(rows.into_iter().map(|(_, text)| text)),
-        })
+        Ok(Self(Matching::Rows(rows)))
     }
 
     /// Each document's new text, if it has one.
@@ -143,10 +143,12 @@ impl Corrections {
     }
 
     fn texts(&self, documents: &[Document]) -> Result<Vec<Option<&str>>, Error> {
+        let ids = || documents.iter().map(|document| document.id.map(Node::id));
         match (&self.0, documents) {
-            (Matching::ById(texts), _) => by_id(texts, documents),
+            (Matching::Rows(rows), _) => by_rows(rows, documents),
+            (Matching::ById(texts), _) => by_id(borrowed(texts), documents, ids()),
             (Matching::Files(texts), _) => {
-                let texts = by_id(texts, documents)?.into_iter().zip(documents);
+                let texts = by_id(borrowed(texts), documents, ids())?.into_iter().zip(documents);
                 Ok(texts.map(|(text, document)| Some(as_embedded(text?, &document.text))).collect())
             }
             (Matching::InOrder(texts), _) => in_order(texts.iter().map(String::as_str), documents),
@@ -184,10 +186,54 @@ impl Corrections {
     }
 }
 
-fn in_order<'a>(
-    texts: impl Iterator<Item = &'a str>,
+/// By id if every row has one, and otherwise by order, unless other ids speak against that.
+fn by_rows<'a>(
+    rows: &'a [(Ids, String)],
     documents: &[Document],
 ) -> Result<Vec<Option<&'a str>>, Error> {
+    let theirs: Vec<_> = documents.iter().map(Document::ids).collect();
+    // Of a document's several ids, the one that the rows have too.
+    let shared = ID_PATHS.iter().find(|&&path| {
+        rows.iter().all(|(ids, _)| ids.contains_key(path))
+            && theirs.iter().any(|ids| ids.contains_key(path))
+    });
+    let paths = shared.map_or(&ID_PATHS[..], std::slice::from_ref);
+    let [own_ids, their_ids] = [rows.iter().map(|(ids, _)| ids).collect(), Vec::from_iter(&theirs)]
+        .map(|all| {
+            Vec::from_iter(all.into_iter().map(|ids| paths.iter().find_map(|&path| ids.get(path))))
+        });
+    let has_ids = own_ids.iter().all(Option::is_some);
+    // The sentences of one document share its id, and then only their order tells them apart.
+    let is_in_step = own_ids == their_ids;
+    if has_ids {
+        let texts =
+            own_ids.iter().flatten().zip(rows).map(|(id, (_, text))| (id.as_str(), &**text));
+        let matched = by_id(texts, documents, their_ids.iter().map(|id| id.map(Cow::from)));
+        if matched.is_ok() || !is_in_step {
+            return matched;
+        }
+    }
+    let matched = in_order(rows.iter(), documents)?;
+    for (number, ((ids, _), theirs)) in (1..).zip(matched.iter().flatten().zip(&theirs)) {
+        let mut pairs = ids.iter().filter_map(|(path, own)| Some((path, own, theirs.get(path)?)));
+        if let Some((path, own, other)) = pairs.find(|(_, own, other)| own != other) {
+            let (own, other) = (brief(own), brief(other));
+            return Err(Error::texts(format!(
+                "document {number} has the \"{path}\" '{other}', but corrected text {number} has '{own}'; put them in the same order, give each an \"id\", or leave \"{path}\" out of the texts"
+            )));
+        }
+    }
+    Ok(matched.into_iter().map(|row| row.map(|(_, text)| &**text)).collect())
+}
+
+fn borrowed(texts: &[(String, String)]) -> impl Iterator<Item = (&str, &str)> {
+    texts.iter().map(|(id, text)| (&**id, &**text))
+}
+
+fn in_order<T: Copy>(
+    texts: impl Iterator<Item = T>,
+    documents: &[Document],
+) -> Result<Vec<Option<T>>, Error> {
     let texts: Vec<_> = texts.map(Some).collect();
     if texts.len() == documents.len() {
         return Ok(texts);
@@ -202,18 +248,20 @@ fn in_order<'a>(
     )))
 }
 
-fn by_id<'a>(
-    texts: &'a [(String, String)],
+/// `ids` are those of `documents`.
+fn by_id<'a, 'i, 'd>(
+    texts: impl Iterator<Item = (&'i str, &'a str)>,
     documents: &[Document],
+    ids: impl Iterator<Item = Option<Cow<'d, str>>>,
 ) -> Result<Vec<Option<&'a str>>, Error> {
-    let ids: Vec<_> = documents.iter().map(|document| document.id.map(Node::id)).collect();
+    let ids: Vec<_> = ids.collect();
     let known: HashSet<_> = ids.iter().flatten().map(|id| &**id).collect();
     let mut by_id = HashMap::default();
     for (id, text) in texts {
-        if !known.contains(&**id) {
+        if !known.contains(id) {
             return Err(Error::texts(format!("no document has the id '{id}' of a corrected text")));
         }
-        if by_id.insert(&**id, &**text).is_some_and(|other| other != text) {
+        if by_id.insert(id, text).is_some_and(|other| other != text) {
             return Err(Error::texts(format!("two different corrected texts have the id '{id}'")));
         }
     }

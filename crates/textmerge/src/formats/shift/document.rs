@@ -1,11 +1,19 @@
 //! The document in each row of a file that embeds its texts.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{label_studio, spacy, squad};
-use crate::formats::json::{Node, Object, brief};
+use super::{keys, label_studio, spacy, squad};
+use crate::formats::json::{Node, Object, Patch, brief};
 use crate::formats::text::BOM;
 use crate::formats::{Error, Format, SpanFile};
+
+/// Where a document has its id. The first that it has counts.
+pub(super) const ID_PATHS: [&str; 5] = ["id", "doc_id", "meta.id", "data.id", "document_id"];
+
+/// The values of a row's fields that look like ids, by their paths.
+pub(super) type Ids = BTreeMap<String, String>;
 
 /// One row of a file that embeds its documents.
 pub(super) struct Document<'a> {
@@ -53,9 +61,27 @@ impl<'a> Document<'a> {
         let text = text_node
             .string()
             .ok_or_else(|| Error::syntax("the text is not a string of whole characters"))?;
-        let id = (fields.get("id").or_else(|| fields.get("doc_id")))
-            .or_else(|| ["meta", "data"].iter().find_map(|name| fields.object(name)?.get("id")));
+        let id = ID_PATHS.iter().find_map(|path| match path.split_once('.') {
+            Some((outer, key)) => fields.object(outer)?.get(key),
+            None => fields.get(path),
+        });
         Ok(Self { row, index: 0, fields, id, text, text_node, is_upload: false })
+    }
+
+    pub(super) fn ids(&self) -> Ids {
+        let nested = ["meta.", "metadata.", "data."].into_iter();
+        let nested =
+            nested.filter_map(|path| Some((path, self.fields.object(path.trim_end_matches('.'))?)));
+        let mut ids = Ids::new();
+        for (path, object) in nested.chain([("", self.fields.clone())]) {
+            let keys = object.fields.iter().filter_map(|(key, _)| key.string());
+            for key in keys.filter(|key| keys::is_id(key)) {
+                ids.extend(
+                    object.get(&key).map(|id| (format!("{path}{key}"), id.id().into_owned())),
+                );
+            }
+        }
+        ids
     }
 
     /// Whether a text file with these contents holds this document.
@@ -114,6 +140,37 @@ pub(super) fn rows<'a>(rows: &[Node<'a>]) -> impl Iterator<Item = (usize, Node<'
         None => rows.to_vec(),
     };
     rows.into_iter().enumerate().filter(|(_, row)| row.raw() != "null")
+}
+
+/// For each of `documents`, the objects among `rows` that hold it, such as its article in SQuAD. They
+/// are JSON, one after another, with `null` for the fields that lead to documents.
+pub(super) fn surroundings(rows: &[Node], documents: &[Document]) -> Vec<Arc<str>> {
+    fn visit(node: Node, outer: &Arc<str>, documents: &[Document], found: &mut Vec<Arc<str>>) {
+        let holds = |node: Node| {
+            let next =
+                documents.get(documents.partition_point(|it| it.row.address() < node.address()));
+            next.map(|it| it.row.address() - node.address()).filter(|&at| at < node.raw().len())
+        };
+        match holds(node) {
+            None => {}
+            Some(0) => found.push(outer.clone()),
+            Some(_) => {
+                let (mut inner, mut outer) = (node.array().unwrap_or_default(), outer.clone());
+                if let Some(object) = node.object() {
+                    inner.extend(
+                        object.fields.iter().map(|it| it.1).filter(|&it| holds(it).is_some()),
+                    );
+                    let mut rest = Patch::new(node.raw());
+                    inner.iter().for_each(|&value| rest.replace(value, "null"));
+                    outer = format!("{outer}{}\n", rest.finish()).into();
+                }
+                inner.into_iter().for_each(|node| visit(node, &outer, documents, found));
+            }
+        }
+    }
+    let (nothing, mut found) = (Arc::from(""), Vec::with_capacity(documents.len()));
+    rows.iter().for_each(|&row| visit(row, &nothing, documents, &mut found));
+    found
 }
 
 /// The string at `path`, in which dots divide the keys of nested objects.

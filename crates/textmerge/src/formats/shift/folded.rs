@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 /// The most characters that an address has before its `@`.
@@ -126,6 +127,24 @@ impl Folded {
             end - words.len()..end
         })
     }
+}
+
+/// What `text` spells, if it may have the escapes of an address (`%C3%A9`) or of JSON (`\u00e9`).
+pub(super) fn unescaped(text: &str) -> Option<String> {
+    let text = text.contains(['%', '\\']).then(|| percent_decode_str(text).decode_utf8_lossy())?;
+    let mut pieces = text.split('\\');
+    let mut units: Vec<_> = pieces.next()?.encode_utf16().collect();
+    for piece in pieces.filter(|piece| !piece.is_empty()) {
+        let coded = || {
+            let (hex, rest) = piece.strip_prefix('u')?.split_at_checked(4)?;
+            Some((u16::from_str_radix(hex, 16).ok()?, rest))
+        };
+        let space = (u16::from(b' '), piece.strip_prefix(['n', 'r', 't']).unwrap_or(piece));
+        let (unit, rest) = coded().unwrap_or(space);
+        units.push(unit);
+        units.extend(rest.encode_utf16());
+    }
+    Some(String::from_utf16_lossy(&units))
 }
 
 fn gap(before: Class, between: &str, after: Class) -> Option<Gap> {

@@ -5,23 +5,11 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::copies::{QUOTE_WORDS, is_label};
-use super::lost::{Field, LostText};
-use super::stale::{has_word, names_offsets};
+use super::keys::{Field, under};
+use super::lost::LostText;
 use crate::formats::json::{self, Node};
 use crate::formats::shifted::first_few;
 use crate::formats::{Error, ShiftOptions, Shifted};
-
-/// A key with one of these words holds what a tool made up or counted.
-#[rustfmt::skip]
-const BOOKKEEPING_WORDS: [&str; 22] = [
-    "id", "ids", "uuid", "hash", "created", "updated", "timestamp", "version", "line", "page", "count",
-    "score", "length", "len", "index", "idx", "head", "child", "links", "task", "project", "by",
-];
-
-/// Under a key with one of these words, even a small number is a fact from the text.
-const FACT_WORDS: [&str; 9] =
-    ["age", "day", "month", "room", "bed", "ward", "number", "num", "code"];
 
 /// How many fields a message names.
 const MOST_NAMED: usize = 10;
@@ -89,6 +77,7 @@ impl Search<'_> {
                 is_vocabulary: field.is_vocabulary || has_offsets,
                 is_bookkeeping: field.is_bookkeeping || has_offsets && is_number(&item),
                 is_telling: field.is_telling || item.is_string(),
+                is_id: field.is_id,
                 is_number: false,
             };
             self.visit(item, field);
@@ -129,17 +118,6 @@ fn joined_pieces(items: &[Node]) -> Option<String> {
     })
 }
 
-/// What the values under `key` are.
-fn under(key: &str) -> Field {
-    let has = has_word(key);
-    Field {
-        is_vocabulary: is_label(key) || has(&["pos", "dep", "morph"]),
-        is_bookkeeping: has(&BOOKKEEPING_WORDS) || names_offsets(key, false) && !has(&QUOTE_WORDS),
-        is_telling: has(&QUOTE_WORDS) || has(&FACT_WORDS),
-        is_number: false,
-    }
-}
-
 /// Names the fields of a whole file in which old text was rewritten, and those in which it is left.
 pub(super) fn report(shifted: &mut Shifted) {
     let names = |paths: BTreeSet<String>| {
@@ -151,7 +129,7 @@ pub(super) fn report(shifted: &mut Shifted) {
     }
     if let Some(names) = names(std::mem::take(&mut shifted.leaks)) {
         shifted.warn(format!(
-            "warning: a span's old text, which the new text does not have, is still in {names}; pass over a field with --skip-field NAME"
+            "warning: old text, which the new text does not have, is still in {names}; pass over a field with --skip-field NAME"
         ));
     }
 }

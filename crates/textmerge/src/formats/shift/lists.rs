@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::keys::{names_offsets, names_one_end};
 use super::rewrite::{Rewrite, Survivor};
-use super::stale::{names_offsets, names_one_end};
 use super::stored::StoredSpan;
 use super::{label_studio, spacy, squad};
 use crate::formats::json::{Node, Object};

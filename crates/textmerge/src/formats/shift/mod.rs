@@ -3,6 +3,7 @@
 //! `brat`, `native` and `web` files lie beside their text. The other formats embed theirs: `document` finds
 //! it in each row, and `embedded` hands that to the code of its format, which works on a `rewrite`.
 //! In all of them, `copies` of a span's old text are rewritten, and `leaks` of what is `lost` are named.
+//! Both go by what `keys` say of their fields, and by the `masks` in the new text.
 
 mod brat;
 mod copies;
@@ -11,10 +12,12 @@ mod corrections;
 mod document;
 mod embedded;
 mod folded;
+mod keys;
 mod label_studio;
 mod leaks;
 mod lists;
 mod lost;
+mod masks;
 mod native;
 mod prodigy;
 mod rewrite;

@@ -46,7 +46,7 @@ pub(super) fn shift(file: &SpanFile, mover: &Mover) -> Result<Shifted, Error> {
         }
     }
     stale::warn(&mut shifted);
-    let mut lost = LostText::new(mover.new.text());
+    let mut lost = LostText::new(mover.old.text(), mover.new.text());
     replaced.into_iter().for_each(|span| lost.add(span));
     let found = map_all(&chunks, |at| {
         leaks::search(shifted.contents[at.clone()].lines(), &lost, file.options)

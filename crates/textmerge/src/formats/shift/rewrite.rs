@@ -6,10 +6,9 @@ use foldhash::HashSet;
 
 use super::copies::Replacement;
 use super::document::Document;
-use super::lost::LostText;
 use super::stale::StaleSearch;
 use super::stored::StoredSpan;
-use super::{Mover, leaks, spacy};
+use super::{Mover, spacy};
 use crate::anchor::Status;
 use crate::formats::json::{Node, Patch, one_line, quoted};
 use crate::formats::quote::Quote;
@@ -34,7 +33,17 @@ pub(super) struct Rewrite<'a> {
     pub(super) has_field: Vec<bool>,
     /// The addresses of the spans that have been moved.
     shifted: HashSet<usize>,
-    lost: LostText<'a>,
+    replaced: Vec<Replacement<'a>>,
+}
+
+/// A document with its new text.
+pub(super) struct Rewritten<'a> {
+    /// Its contents are the document's new row.
+    pub(super) out: Shifted,
+    /// As [`Rewrite::has_field`].
+    pub(super) has_field: Vec<bool>,
+    /// The spans that were edited or deleted.
+    pub(super) replaced: Vec<Replacement<'a>>,
 }
 
 /// Whether `stored` quotes `text` as Label Studio may: with its line ends spelled out, and with its
@@ -67,16 +76,13 @@ impl<'a> Rewrite<'a> {
             is_spacy_doc: false,
             has_field,
             shifted,
-            lost: LostText::new(new),
+            replaced: Vec::new(),
         })
     }
 
-    /// The result, whose contents are the document's new row, and [`Self::has_field`].
-    pub(super) fn finish(mut self) -> Result<(Shifted, Vec<bool>), Error> {
-        let row = self.patch.finish();
-        self.out.leaks = leaks::search([&*row], &self.lost, self.file.options)?;
-        self.out.contents = row;
-        Ok((self.out, self.has_field))
+    pub(super) fn finish(mut self) -> Rewritten<'a> {
+        self.out.contents = self.patch.finish();
+        Rewritten { out: self.out, has_field: self.has_field, replaced: self.replaced }
     }
 
     pub(super) fn has_shifted(&self, span: &StoredSpan) -> bool {
@@ -134,7 +140,7 @@ impl<'a> Rewrite<'a> {
         // A prediction or a relation may be on other text than any span that is counted.
         let has_label = || span.get("label").or(span.get("labels")).is_some();
         if status >= Status::Edited && (is_counted || has_label()) {
-            self.lost.add(replacement);
+            self.replaced.push(replacement);
         }
         if status == Status::Deleted {
             return Ok(None);

@@ -1,31 +1,9 @@
 //! Offsets in fields that no format knows. They cannot be moved on a guess, so they are named.
 
+use super::keys::names_offsets;
 use crate::formats::json::{Node, Object, Patch, PatchedRanges};
 use crate::formats::shifted::first_few;
 use crate::formats::{Format, ShiftOptions, Shifted};
-
-/// A key with one of these words may hold offsets: those of starts, of ends, or of both.
-const START_WORDS: [&str; 3] = ["start", "starts", "begin"];
-const END_WORDS: [&str; 3] = ["end", "ends", "stop"];
-const OFFSET_WORDS: [&str; 4] = ["offset", "offsets", "span", "spans"];
-/// So may one with these, unless it is a field of the row itself, where it more likely numbers rows.
-const PLACE_WORDS: [&str; 12] = [
-    "from",
-    "to",
-    "pos",
-    "position",
-    "positions",
-    "index",
-    "indices",
-    "idx",
-    "loc",
-    "location",
-    "range",
-    "char",
-];
-/// A key with one of these counts something else.
-const OTHER_WORDS: [&str; 9] =
-    ["id", "time", "ms", "date", "year", "page", "line", "count", "version"];
 
 /// An array of more items than this is data, not a span with its labels.
 const LONGEST_TUPLE: usize = 6;
@@ -132,29 +110,6 @@ pub(super) fn has_offsets(rows: &[Node]) -> bool {
     !out.stale.is_empty()
 }
 
-/// Whether a key says that it holds offsets.
-pub(super) fn names_offsets(key: &str, is_nested: bool) -> bool {
-    let has = has_word(key);
-    (has(&START_WORDS) || has(&END_WORDS) || has(&OFFSET_WORDS) || is_nested && has(&PLACE_WORDS))
-        && !has(&OTHER_WORDS)
-}
-
-/// Whether a key says that it holds only starts, or only ends.
-pub(super) fn names_one_end(key: &str) -> bool {
-    let has = has_word(key);
-    has(&START_WORDS) != has(&END_WORDS)
-}
-
-/// Tells whether a key, in snake case or camel case, has any of some words.
-pub(super) fn has_word(key: &str) -> impl Fn(&[&str]) -> bool + use<> {
-    let mut spaced = String::new();
-    for (before, c) in std::iter::once(' ').chain(key.chars()).zip(key.chars()) {
-        spaced.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));
-        spaced.push(c.to_ascii_lowercase());
-    }
-    move |words| spaced.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
-}
-
 /// Turns the fields that were found in a whole file into one warning.
 pub(super) fn warn(shifted: &mut Shifted) {
     let stale = std::mem::take(&mut shifted.stale);
@@ -163,7 +118,7 @@ pub(super) fn warn(shifted: &mut Shifted) {
     }
     let names = first_few(stale.iter().map(|path| format!("\"{path}\"")), MOST_NAMED);
     let moving = if shifted.format.embeds_documents() {
-        "move spans with --span-field NAME, or "
+        "move spans and their quotes with --span-field NAME, or "
     } else {
         ""
     };

@@ -9,9 +9,9 @@ use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::copies::Replacement;
+use super::keys::names_offsets;
 use super::rewrite::{Rewrite, Survivor};
 use super::spacy::{is_space, space_token};
-use super::stale::names_offsets;
 use super::stored::StoredSpan;
 use crate::anchor::Status;
 use crate::formats::Error;

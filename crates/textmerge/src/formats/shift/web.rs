@@ -21,6 +21,9 @@ use crate::formats::{Error, ErrorKind, Format, Passage, Shifted, SpanFile};
 /// those of Hypothesis's search and export.
 const CONTAINERS: [&str; 4] = ["items", "first", "rows", "annotations"];
 
+/// A body with one of these purposes names its target, and does not quote it.
+const NAMING_PURPOSES: [&str; 4] = ["tagging", "classifying", "identifying", "linking"];
+
 /// The annotations that `node` is or holds.
 fn annotations(node: Node<'_>) -> Vec<Object<'_>> {
     let mut found = Vec::new();
@@ -148,13 +151,16 @@ pub(super) fn shift(
     let all: Vec<_> = file.rows.iter().flat_map(|&row| annotations(row)).collect();
     require_one_source(&all)?;
     let (mut out, mut whole) = (Shifted::new(Format::WebAnnotation), Patch::new(file.text));
-    let (mut rows, mut lost) = (Vec::new(), LostText::new(new.text()));
+    let (mut rows, mut around) = (Vec::new(), Patch::new(file.text));
+    let mut lost = LostText::new(mover.map_or(new.text(), |mover| mover.old.text()), new.text());
     for annotation in &all {
         let json = shift_annotation(annotation, file, new, mover, &mut lost, &mut out)
             .map_err(|error| error.on_line(file.line_of(annotation.node)))?;
         whole.replace(annotation.node, &json);
+        around.replace(annotation.node, "{}");
         rows.push(json);
     }
+    rows.push(around.finish());
     out.leaks = leaks::search(rows.iter().map(String::as_str), &lost, file.options)?;
     leaks::report(&mut out);
     out.contents = whole.finish_file();
@@ -233,7 +239,7 @@ fn shift_annotation(
         let replacement = Replacement { old, new: &new.text()[placed.span.range()] };
         let is_tag = |it: &Object| {
             let mut purposes = it.get("purpose").into_iter().chain(it.items("purpose"));
-            purposes.any(|it| it.string().is_some_and(|it| it == "tagging" || it == "classifying"))
+            purposes.any(|it| it.string().is_some_and(|it| NAMING_PURPOSES.contains(&&*it)))
         };
         for body in objects(Some(body)).iter().filter(|it| !is_tag(it)) {
             replacement.rewrite([body.node; 2], file.options, &mut patch, &mut out.copies);

@@ -142,11 +142,48 @@ fn old_text_is_found_however_a_field_spells_it() {
         ("Bo Li", json!({"words": ["saw", "li"]})),
         ("Orla Quill", json!({"pieces": ["saw", "Or", "##la", "today"]})),
         ("Orla Quill", json!({"pieces": ["Ġsaw", "ĠQu", "ill"]})),
+        ("José Müller", json!({"meta": r#"{"who": "Jos\u00e9 M\u00fcller"}"#})),
+        ("José Müller", json!({"url": "/upload/Jos%C3%A9_M%C3%BCller.txt"})),
+        ("(202) 555-0142", json!({"phone": "+12025550142"})),
+        ("MRN0048213", json!({"mrn": "0048213"})),
+        ("48213", json!({"patient_id": "48213"})),
+        ("Li", json!({"created_by": "li"})),
         ("Wu", json!({"note": "Ask Wu"})),
         ("田中太郎", json!({"note": "田中さんに聞く"})),
     ] {
         assert_eq!(strict_status([old, "[X]"], &more), 1, "{old} in {more}");
     }
+}
+
+#[test]
+fn a_name_that_was_made_up_or_shortened_is_lost_too() {
+    for (edit, more) in [
+        (["orla quill", "Eva Noor"], json!({"note": "call Quill back"})),
+        (["Orla Quill", "Eva Noor"], json!({"note": "call quill back"})),
+        (["Orla Quill", "Eva Noor"], json!({"source": "Quill"})),
+        (["Orla Quill", "Orla Q."], json!({"note": "call Quill back"})),
+        (["Orla Quill", "Orla Q."], json!({"file": "quill.txt"})),
+    ] {
+        assert_eq!(strict_status(edit, &more), 1, "{edit:?} in {more}");
+    }
+}
+
+#[test]
+fn a_correction_rewrites_quotes_but_not_the_names_of_a_database() {
+    let (old, new) = ("He had a heart attack in May.", "He had a MI in May.");
+    let row = |text: &str, quote: &str| {
+        let span = json!({
+            "start": 9, "end": 9 + quote.len(), "mention": quote,
+            "preferred_name": "Heart Attack", "normalized_text": "heart attack",
+        });
+        json!({"text": text, "spans": [span]})
+    };
+    let output = correct(row(old, "heart attack"), new, "");
+    output.assert_fails(0, "still in \"spans.normalized_text\", \"spans.preferred_name\"");
+    assert_eq!(rows(&output.success()), [row(new, "MI")]);
+    let entry = "N1\tReference T1 UMLS:C0027051\tHeart attack\n";
+    let brat = shifted(old, new, &format!("T1\tD 9 21\theart attack\n{entry}"));
+    assert_eq!(brat, format!("T1\tD 9 11\tMI\n{entry}"));
 }
 
 #[test]
@@ -159,6 +196,11 @@ fn what_only_resembles_old_text_passes() {
         (["Mercy Hospital", "Oak Clinic"], json!({"kind": "HOSPITAL"})),
         (["42", "[X]"], json!({"annotator": 42, "seen": "10:42:07", "p": 0.42, "page": "42"})),
         (["May 2024", "[X]"], json!({"created_at": "2024-05-12T10:42:07Z", "id": 2024})),
+        (["Old Trafford", "Trafford"], json!({"note": "old export", "status": "old"})),
+        (["Product Team", "Design Team"], json!({"tags": ["Product", "B-PRODUCT"]})),
+        (["Diabetes Mellitus", "DM"], json!({"type": "DIABETES"})),
+        (["2019", "[X]"], json!({"id": 2019})),
+        (["555-0142", "[X]"], json!({"p": 0.155501429, "_input_hash": 1555014299})),
         (["very nice", "great"], json!({"note": "Nice work"})),
         (["drug", "medicine"], json!({"type": "DRUG", "drug": true})),
         (["Internet", "internet"], json!({"note": "Is Internet right?"})),

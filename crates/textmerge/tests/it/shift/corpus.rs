@@ -68,17 +68,28 @@ fn every_bad_file_is_named_and_the_rest_can_be_written() {
 
 #[test]
 fn stray_files_and_unchanged_texts_are_ordinary() {
-    let folder = corpus(&["b", "typo"]);
+    let folder = corpus(&["b"]);
+    folder.write("old/plain.txt", "No spans.").write("new/plain.txt", "No spans!");
     folder.write("old/meta.json", "{broken").write("old/a.json", r#"{"author": "Bo", "year": 3}"#);
     folder.write("old/annotation.conf", "[entities]").write("old/README.md", "Hello");
     let output = folder.shift("--strict old new old -o out", "");
-    for message in ["a.json, meta.json", "2 of 3 texts have no new version", "belong to: typo.txt"]
-    {
+    for message in ["a.json, meta.json", "2 of 3 texts have no new version"] {
         output.assert_fails(0, message);
     }
     let starts = ["a", "b", "c"].map(|name| folder.read(&format!("out/{name}.ann")));
     assert_eq!(starts, [0, 3, 0].map(|at| format!("T1\tP {at} {}\tAda\n", at + 3)));
     corpus(&["other"]).shift("old new old -o out", "").assert_fails(128, "has none of the texts");
+}
+
+#[test]
+fn a_misnamed_text_or_annotations_that_were_passed_over_fail_strict() {
+    let unmoved = corpus(&["a", "b", "c"]);
+    unmoved.write("old/all.jsonl", r#"{"text": "Ada met Bo.", "label": [[0, 3, "P"]]}"#);
+    for (folder, name) in [(corpus(&["a", "b_deid"]), "b_deid.txt"), (unmoved, "all.jsonl")] {
+        folder.shift("--strict old new old -o out", "").assert_fails(1, name);
+        assert!(!folder.path("out").exists());
+        folder.shift("old new old -o out", "").assert_fails(0, "warning: ");
+    }
 }
 
 #[test]

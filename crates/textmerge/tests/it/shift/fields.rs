@@ -70,6 +70,16 @@ fn numbers_that_are_no_offsets_raise_no_warning() {
 }
 
 #[test]
+fn langextract_numbers_its_records_and_quotes_its_spans() {
+    let row = json!({"text": OLD, "extractions": [{
+        "extraction_text": "Ada", "char_interval": {"start_pos": 0, "end_pos": 3},
+        "extraction_index": 1, "group_index": 0,
+    }]});
+    correct(&row, "[NAME] met Bo.", "--strict --span-field extractions").success();
+    correct(&row, "[NAME] met Bo.", "").assert_fails(0, "still in \"extractions.extraction_text");
+}
+
+#[test]
 fn options_name_the_text_and_deleted_items_are_set_aside() {
     let folder = Folder::new();
     let row =

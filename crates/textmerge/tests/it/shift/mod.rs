@@ -4,6 +4,7 @@ mod copies;
 mod corpus;
 mod edits;
 mod fields;
+mod leaks;
 mod squad;
 mod tools;
 mod web;
@@ -183,6 +184,43 @@ fn many_documents_are_matched_by_id_or_by_order() {
         .assert_fails(128, "no document has the id '3'");
     folder.shift("- all.jsonl", "one line").assert_fails(128, "2 documents but 1 corrected");
     folder.shift("old.txt new.txt all.jsonl", "").assert_fails(128, "old.txt: it is not the text");
+}
+
+#[test]
+fn documents_never_get_each_others_texts() {
+    let run = |documents: [Value; 2], corrected: [Value; 2]| {
+        let file = |mut rows: [Value; 2], texts: [&str; 2]| {
+            for (row, text) in rows.iter_mut().zip(texts) {
+                (row["text"], row["label"]) = (json!(text), json!([]));
+            }
+            json!(rows).to_string()
+        };
+        let folder = Folder::new();
+        folder.write("new.json", file(corrected, ["first", "second"]));
+        folder.shift("new.json -", file(documents, ["one", "two"]))
+    };
+    let first = |output: Output| output.success().parse::<Value>().unwrap()[0]["text"].clone();
+    let ids = |key: &str, values: [u32; 2]| values.map(|value| json!({key: value}));
+    assert_eq!(first(run(ids("document_id", [1, 2]), ids("document_id", [2, 1]))), "second");
+    assert_eq!(first(run(ids("document_id", [1, 1]), ids("document_id", [1, 1]))), "first");
+    let both = [json!({"id": 2, "document_id": 1}), json!({"id": 1, "document_id": 2})];
+    assert_eq!(first(run(both, ids("document_id", [1, 2]))), "first");
+    for key in ["note_id", "uuid", "noteId"] {
+        assert_eq!(first(run(ids(key, [1, 2]), ids(key, [1, 2]))), "first");
+        run(ids(key, [1, 2]), ids(key, [2, 1])).assert_fails(128, key);
+    }
+}
+
+#[test]
+fn the_output_is_never_the_side_file() {
+    let folder = Folder::new();
+    folder.write("in/a.ann", sample("brat.ann"));
+    for side in ["out.ann", "./out.ann", "in/../out.ann"] {
+        folder
+            .shift(&format!("old.txt new.txt in/a.ann -o out.ann --deleted {side}"), "")
+            .assert_fails(128, "would overwrite the deleted spans");
+        assert!(!folder.path("out.ann").exists());
+    }
 }
 
 #[test]
