@@ -1,7 +1,7 @@
 //! `cargo xtask npm`: the npm package, with one build of WebAssembly for each entry point.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -16,8 +16,14 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const ENTRY_POINTS: [(&str, &str); 3] =
     [("anchor", "wasm-anchor"), ("merge", "wasm-merge"), ("index", "wasm")];
 
-/// From conda-forge, whose first Rust with that target is 1.96.
-const TOOLCHAIN: [&str; 3] = ["rust=1.96", "rust-std-wasm32-unknown-unknown=1.96", "binaryen"];
+/// From conda-forge.
+const TOOLCHAIN: [&str; 3] = ["rust=1.96", "rust-src=1.96", "binaryen"];
+
+/// The standard library is built too, with its small sorts and no messages for a panic, which nothing
+/// would print. That saves a sixth of the download, and leaves no path of the builder's in it.
+const SMALL_STD: [&str; 2] =
+    ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
+const RUSTFLAGS: &str = "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none";
 
 pub(crate) fn run() -> Result<()> {
     let (target, source) = (target_directory()?, workspace().join("crates/textmerge/js"));
@@ -25,7 +31,10 @@ pub(crate) fn run() -> Result<()> {
     for (name, feature) in ENTRY_POINTS {
         let mut cargo = Command::new("cargo");
         cargo.env("PATH", &path).env_remove("CARGO").env_remove("RUSTC").current_dir(workspace());
-        cargo.args(["rustc", "--quiet", "--locked", "--package=textmerge", "--lib"]);
+        cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", RUSTFLAGS);
+        cargo
+            .args(["rustc", "--quiet", "--locked", "--package=textmerge", "--lib"])
+            .args(SMALL_STD);
         cargo.args(["--crate-type=cdylib", "--profile=wasm", "--target", TARGET]);
         cargo.args(["--no-default-features", "--features", feature]);
         // Its Rust may be another than the workspace's.
@@ -38,7 +47,7 @@ pub(crate) fn run() -> Result<()> {
         bindgen.generate(&generated)?;
         let module = generated.join("glue_bg.wasm");
         let mut shrink = Command::new("wasm-opt");
-        shrink.env("PATH", &path).args(["-O2", "--strip-debug", "--strip-producers"]);
+        shrink.env("PATH", &path).args(["-Oz", "--strip-debug", "--strip-producers"]);
         succeed(shrink.arg(&module).arg("-o").arg(&module))?;
     }
     let out = target.join("dist");
@@ -54,12 +63,11 @@ pub(crate) fn install(folder: &Path) -> Result<()> {
     succeed(npm.current_dir(folder))
 }
 
-/// A search path with `wasm-opt` and a Rust for WebAssembly. If ours lacks one, both go in `prefix`.
+/// A search path with `wasm-opt` and a Rust with its sources. If ours lacks one, both go in `prefix`.
 fn toolchain(prefix: &Path) -> Result<OsString> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let library =
-        stdout(Command::new("rustc").args(["--print=target-libdir", "--target", TARGET]))?;
-    if PathBuf::from(String::from_utf8(library)?.trim_end()).is_dir()
+    let sysroot = String::from_utf8(stdout(Command::new("rustc").arg("--print=sysroot"))?)?;
+    if Path::new(sysroot.trim_end()).join("lib/rustlib/src/rust").is_dir()
         && Command::new("wasm-opt").arg("--version").output().is_ok()
     {
         return Ok(path);
@@ -67,11 +75,9 @@ fn toolchain(prefix: &Path) -> Result<OsString> {
     if !prefix.join("bin/wasm-opt").exists() {
         let mut create = Command::new("micromamba");
         create.args(["create", "--yes", "--quiet", "--channel=conda-forge"]).args(TOOLCHAIN);
-        succeed(create.arg("--prefix").arg(prefix)).with_context(|| {
-            format!(
-                "the npm package needs wasm-opt and `rustup target add {TARGET}`, or micromamba"
-            )
-        })?;
+        succeed(create.arg("--prefix").arg(prefix)).context(
+            "the npm package needs wasm-opt and `rustup component add rust-src`, or micromamba",
+        )?;
     }
     Ok(env::join_paths([prefix.join("bin")].into_iter().chain(env::split_paths(&path)))?)
 }

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { deflateRawSync } from "node:zlib";
+import { deflateAsync } from "@gfx/zopfli";
 import { build } from "esbuild";
 
 const [version, folder] = process.argv.slice(2);
@@ -28,8 +28,8 @@ function nativeHalf(name) {
     setup(bundler) {
       bundler.onResolve({ filter: /^#glue$/ }, () => ({ path: join(generated, "glue.js") }));
       bundler.onResolve({ filter: /^packed-module$/ }, ({ path }) => ({ path, namespace: name }));
-      bundler.onLoad({ filter: /./, namespace: name }, () => ({
-        contents: deflateRawSync(readFileSync(join(generated, "glue_bg.wasm")), { level: 9 }),
+      bundler.onLoad({ filter: /./, namespace: name }, async () => ({
+        contents: await deflateAsync(readFileSync(join(generated, "glue_bg.wasm")), { numiterations: 5 }),
         loader: "binary",
       }));
     },

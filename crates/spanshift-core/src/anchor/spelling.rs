@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::normal_form::nfd;
 use super::links::{Anchored, Link, Pair};
+use super::normal_form::nfd;
 use super::token::{self, Texts};
 use super::words::{Kind, fold};
 

@@ -63,7 +63,8 @@ function spread(count) {
 }
 
 /**
- * The median of milliseconds that `work` takes once it is warm, and its result.
+ * The median of milliseconds that `work` takes once it is warm, and its result. Work that takes
+ * seconds is done once.
  * @template T
  * @param {() => T} work
  */
@@ -72,12 +73,13 @@ function time(work) {
   const times = [];
   const began = performance.now();
   let result = work();
-  while (times.length < 3 || (times.length < 51 && performance.now() - began < 3000)) {
+  const first = performance.now() - began;
+  while (times.length < 101 && performance.now() - began < 3000) {
     const start = performance.now();
     result = work();
     times.push(performance.now() - start);
   }
-  return { ms: times.sort((a, b) => a - b)[times.length >> 1], result };
+  return { ms: times.sort((a, b) => a - b)[times.length >> 1] ?? first, result };
 }
 
 /**
@@ -95,9 +97,25 @@ function compare(title, tools, judge) {
   }
 }
 
+/**
+ * Moves a twentieth of the page from near its start to near its end.
+ * @param {Edit[]} others Those within the moved text are left out.
+ */
+function withMove(others) {
+  const [start, end, to] = [0.1, 0.15, 0.9].map((at) => page.indexOf("\n\n", at * page.length));
+  const move = [
+    { start, end, text: "" },
+    { start: to, end: to, text: page.slice(start, end) },
+  ];
+  return [...others.filter((it) => it.end <= start || end <= it.start), ...move];
+}
+
 const peer = new DiffMatchPatch();
-for (const count of [20, 200]) {
-  const edits = editsAt(spread(count));
+for (const [title, edits] of Object.entries({
+  "20 edits of words": editsAt(spread(20)),
+  "200 edits of words": editsAt(spread(200)),
+  "20 edits and a moved section": withMove(editsAt(spread(20))),
+})) {
   const edited = apply(edits);
   const spans = spread(200).map((place) => [words[place].index, words[place].index + words[place][0].length]);
   const intact = spans.map(([start, end]) => {
@@ -106,7 +124,7 @@ for (const count of [20, 200]) {
     return before.every((it) => it.end <= start) ? `${start + shift},${end + shift}` : undefined;
   });
   compare(
-    `200 spans through ${count} edits`,
+    `200 spans through ${title}`,
     {
       textmerge: () => reanchor(page, edited, spans).map((it) => [it.start, it.end]),
       "diff-match-patch, diff_xIndex": () => {
@@ -127,7 +145,8 @@ for (const count of [20, 200]) {
   );
 }
 
-for (const count of [10, 100]) {
+{
+  const count = 50;
   // In one case of five, the other side edits a few words further on, which is often the same line.
   const places = spread(2 * count);
   const mine = places.filter((_, nth) => nth % 2 === 0);

@@ -153,6 +153,25 @@ def test_a_history_merges_and_is_saved_in_parts():
     assert page.reanchor(1, 4, [(6, 8)]) == [(9, 11, "kept")]
 
 
+def test_replicas_join_and_take_no_other_replicas_revision_for_a_parent():
+    laptop, phone = textmerge.History(), textmerge.History()
+    for replica, name, item in [(laptop, "laptop", "tea"), (phone, "phone", "jam")]:
+        replica.add("start", "- milk\n")
+        replica.add(name, f"- milk\n- {item}\n")
+    assert (laptop.join(phone.log(laptop.heads())), phone.join(laptop)) == (1, 1)
+    assert laptop.log() == phone.log() and laptop.join(phone) == 0
+    for replica in (laptop, phone, textmerge.History.from_json(laptop.to_json())):
+        with pytest.raises(textmerge.InputError, match="several heads"):
+            replica.add("next", "- milk\n")
+        merged = replica.merge(*replica.heads(), resolve="all", path="note.md")
+        assert merged.text == "- milk\n- tea\n- jam\n"
+        replica.add("both", merged.text, parents=replica.heads())
+        replica.add("next", "- milk\n")
+        assert replica.parents("next") == ["both"]
+    with pytest.raises(textmerge.InputError, match="already"):
+        laptop.add("both", "Another text")
+
+
 def test_a_history_of_the_first_release_opens():
     saved = json.loads((SAMPLES / "history-v1.json").read_text())
     page = textmerge.History.load(SAMPLES / "history-v1.json")

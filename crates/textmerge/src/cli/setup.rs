@@ -128,12 +128,11 @@ fn set_up_index(globals: &Globals, args: &IndexArgs) -> Outcome {
         say("Git now keeps the index of this repository fresh.");
         return Ok(ExitCode::SUCCESS);
     }
-    warn(
+    warn(format!(
         "this git is too old to run a hook beside yours. Until it is upgraded, add this line to \
-         your hook reference-transaction, just after its #! line:\n    \
-         test \"$1\" != committed || GIT_CONFIG_PARAMETERS= textmerge index --refresh \
-         </dev/null >/dev/null 2>&1 &",
-    );
+         your hook reference-transaction, just after its #! line:\n    {}",
+        IndexSetup::line_for_hook()
+    ));
     Ok(ExitCode::FAILURE)
 }
 

@@ -17,6 +17,10 @@ use crate::io::atomic::write_with_permissions;
 const EVENT: &str = "reference-transaction";
 const NAME: &str = "textmerge-index";
 
+/// What was set for one git command, as by `-c`, must not shape the index.
+const UNSET: &str = "unset GIT_INDEX_FILE GIT_CONFIG_PARAMETERS GIT_CONFIG_COUNT GIT_GRAFT_FILE \
+    GIT_NO_REPLACE_OBJECTS GIT_REPLACE_REF_BASE GIT_SHALLOW_FILE; ";
+
 /// How our script starts, by which it is told from the user's own.
 const HEADING: &str = "#!/bin/sh\n# Written by `textmerge setup index`, whose --undo removes it.\n";
 
@@ -57,7 +61,7 @@ impl<'r> IndexSetup<'r> {
         self.settings.set(&format!("hook.{NAME}.command"), command.to_os_str_lossy())?;
         self.settings.set(&format!("hook.{NAME}.event"), EVENT)?;
         self.remove_script()?;
-        if self.is_listed()? {
+        if self.is_listed().inspect_err(|_| drop(self.undo()))? {
             return Ok(true);
         }
         let path = self.script();
@@ -80,9 +84,20 @@ impl<'r> IndexSetup<'r> {
         self.require_trust()?;
         let is_set = self.settings.get(&format!("hook.{NAME}.command"))?.is_some();
         if is_set {
-            self.settings.git(["--remove-section", &format!("hook.{NAME}")])?;
+            for key in ["command", "event"].map(|key| format!("hook.{NAME}.{key}")) {
+                if self.settings.get(&key)?.is_some() {
+                    self.settings.git(["--unset-all", &key])?;
+                }
+            }
         }
         Ok(self.remove_script()? || is_set)
+    }
+
+    /// What to add to a hook of the user's own, where git runs no other.
+    #[cfg(feature = "cli")]
+    pub(crate) fn line_for_hook() -> String {
+        let refresh = format!("({UNSET}textmerge index --refresh) </dev/null >/dev/null 2>&1");
+        format!("test \"$1\" != committed || {refresh} &")
     }
 
     /// Whether to tell the user of the index now. That is so once in a repository that has none.
@@ -157,16 +172,14 @@ fn write_script(path: &Path, script: &[u8]) -> io::Result<()> {
 /// and git waits neither for the update nor for its output.
 ///
 /// A transaction of no references is all that it hears of a fetch that only deepens a shallow clone.
-/// What was set for this one git command, as by `-c`, must not shape the index.
 fn command_line(program: &Path) -> Vec<u8> {
     let before = "refresh() { test \"$1\" = committed || return 0; due=true; \
         while read -r old new name; do due=false; \
         case $name in refs/heads/*|refs/remotes/*|refs/tags/*|refs/replace/*) ;; \
         HEAD) test -d \"${GIT_DIR:-.git}/rebase-merge\" && continue;; *) continue;; esac; \
-        due=true; break; done; $due || return 0; \
-        unset GIT_INDEX_FILE GIT_CONFIG_PARAMETERS GIT_NO_REPLACE_OBJECTS GIT_SHALLOW_FILE; ";
+        due=true; break; done; $due || return 0; ";
     let after = " index --refresh </dev/null >/dev/null 2>&1 & return 0; }; refresh";
-    [before.as_bytes(), &quoted(program), after.as_bytes()].concat()
+    [before.as_bytes(), UNSET.as_bytes(), &quoted(program), after.as_bytes()].concat()
 }
 
 #[cfg(all(test, feature = "cli"))]

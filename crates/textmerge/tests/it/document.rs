@@ -57,9 +57,12 @@ pub(crate) fn tangle(rng: &mut Rng, len: usize) -> Page {
     page
 }
 
-/// The same history in git, with the text in the file `f`.
+/// The same history in git, with the text in the file `f`. Git orders several merge bases by their
+/// dates, so the commits are made in the order of a log, which is the same on every replica.
 pub(crate) fn in_git(page: &Page) -> Repo {
-    let mut repo = Repo::new();
+    let (mut repo, mut log) = (Repo::new(), Vec::new());
+    page.write_log::<str>([], &mut log).unwrap();
+    let page = Page::read_json(&log).unwrap();
     repo.import(page.revisions().map(|id| {
         let parents: Vec<&str> = page.parents(id).unwrap().into_iter().map(|p| &**p).collect();
         Commit::new(id, &parents.join(" ")).file("f", page.text(id).unwrap())

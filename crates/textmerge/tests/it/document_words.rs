@@ -129,7 +129,7 @@ fn a_write_that_was_cut_short_tells_how_much_is_whole() {
         );
     }
     assert_eq!(read(&APPENDED.as_bytes()[..first]), Ok(4));
-    assert!(matches!(read(APPENDED.repeat(2).as_bytes()), Err(Error::DuplicateRevision { .. })));
+    assert_eq!(read(APPENDED.repeat(2).as_bytes()), read(APPENDED.as_bytes()));
     assert!(matches!(read(&APPENDED.as_bytes()[first..]), Err(Error::UnknownParent { .. })));
     let mixed = APPENDED.replacen("whitespace", "none", 1);
     assert!(read(mixed.as_bytes()).unwrap_err().to_string().contains("pairing"));

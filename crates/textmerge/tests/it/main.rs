@@ -7,6 +7,7 @@ mod commands;
 #[cfg(unix)]
 mod conflicts;
 mod document;
+mod document_sync;
 mod document_words;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -144,7 +144,9 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
         }
         Ok(())
     })?;
-    if is_slow && output.is_terminal() {
+    let walks_anyway =
+        args.direction.reverse || args.display.show_stats || blame.seeks_other_lines();
+    if is_slow && !walks_anyway && output.is_terminal() {
         suggest_index(&repository);
     }
     Ok(ExitCode::SUCCESS)

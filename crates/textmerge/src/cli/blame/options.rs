@@ -235,7 +235,7 @@ impl Options {
 pub(crate) struct Direction {
     /// Walk forward through START..END, and show the last commit that has each line
     #[arg(long, help_heading = WALKING)]
-    reverse: bool,
+    pub(crate) reverse: bool,
 }
 
 impl Direction {

@@ -50,6 +50,7 @@ impl<'a> GitHistory<'a> {
         mut reader: Reader<'a>,
         memo: Option<&'a Memo>,
     ) -> Self {
+        // Only the blame of a single file has a memo.
         reader.follows_one_path = memo.is_some();
         let texts = TextCache::new(context.options, &reader);
         Self {

@@ -69,18 +69,24 @@ impl Excerpt {
     fn after(&self, delta: &[u8], name: &[u8]) -> Option<Self> {
         let pieces = Pieces::new(delta, self.tree_size, MAX_TEXT_LEN).ok()?;
         let (own, tree_size) = (self.range(), pieces.left);
-        let (mut rest, mut start) = (pieces.clone(), None);
+        let (mut rest, mut start, mut is_repeated) = (pieces.clone(), None, false);
         // To the end, so that a malformed delta is left to the reader that reports it.
         while let Some(piece) = rest.read().ok()? {
-            if let Piece::Copy(copied) = piece
-                && copied.start <= own.start
-                && own.end <= copied.end
-            {
-                start.get_or_insert(tree_size - rest.left - (copied.end - own.start));
+            match piece {
+                Piece::Copy(copied) if copied.start <= own.start && own.end <= copied.end => {
+                    start.get_or_insert(tree_size - rest.left - (copied.end - own.start));
+                }
+                // A malformed tree may have the name twice, and git takes the first.
+                Piece::Insert(bytes) if start.is_none() => {
+                    is_repeated |= bytes
+                        .windows(name.len() + 1)
+                        .any(|it| it.ends_with(b"\0") && it.starts_with(name));
+                }
+                _ => {}
             }
         }
         match start.filter(|&start| self.is_movable || start == 0 && own.start == 0) {
-            Some(start) => Some(Self { tree_size, start, ..self.clone() }),
+            Some(start) => (!is_repeated).then(|| Self { tree_size, start, ..self.clone() }),
             None => self.patched(pieces, name),
         }
     }
@@ -198,6 +204,22 @@ mod tests {
             rest = &rest[len..];
         }
         delta
+    }
+
+    #[test]
+    fn an_earlier_entry_of_the_same_name_is_not_passed_over() {
+        let row = |name: &str| [b"100644 ", name.as_bytes(), b"\0", &[7; 20]].concat();
+        let data = Arc::new(["a", "b", "c", "d", "e", "f", "g", "h", "w"].map(row).concat());
+        let (size, id) = (data.len(), ObjectId::from_bytes(&[1; 20]).unwrap());
+        let excerpt = Excerpt::find(&Tree { id, data }, 0, size, b"w").unwrap();
+        let number = |len: usize| [len as u8 | 0x80, (len >> 7) as u8];
+        for (name, is_followed) in [("v", true), ("w", false)] {
+            let new = row(name);
+            let sizes = [number(size), number(size + new.len())].concat();
+            let copy = [0xb0, size as u8, (size >> 8) as u8];
+            let delta = [&sizes[..], &[new.len() as u8], &new, &copy].concat();
+            assert_eq!(excerpt.after(&delta, b"w").is_some(), is_followed);
+        }
     }
 
     #[test]

@@ -70,7 +70,7 @@ pub(crate) struct Reader<'a> {
     budgets: [usize; 2],
     /// Whether the objects on the way to one that is asked for are kept. Each costs fresh pages.
     pub(crate) keeps_chains: bool,
-    /// Whether many trees will be searched for the same few names, which [`excerpt`] makes cheap.
+    /// Whether only one path is sought in each tree, so that an [`excerpt`] is cheaper than the whole.
     pub(crate) follows_one_path: bool,
     pub(super) last_lookup: LastLookup,
     pub(super) large_trees: LargeTrees,

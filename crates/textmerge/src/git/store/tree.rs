@@ -269,15 +269,14 @@ impl Reader<'_> {
     }
 
     fn search(&mut self, id: ObjectId, name: &[u8]) -> Result<Option<Entry>, Error> {
-        #[cfg(test)]
-        if !self.large_trees.0.iter().any(|it| it.id == id && it.table.is_some()) {
-            let size = self.tree(id).map_or(0, |tree| tree.data.len());
-            self.store().searched.fetch_add(size, std::sync::atomic::Ordering::Relaxed);
-        }
         if let Some(entry) = self.follows_one_path.then(|| self.follow(id, name)).flatten() {
             return Ok(Some(entry));
         }
         let tree = self.tree(id)?;
+        #[cfg(test)]
+        if !self.large_trees.0.iter().any(|it| it.id == id && it.table.is_some()) {
+            self.store().searched.fetch_add(tree.data.len(), std::sync::atomic::Ordering::Relaxed);
+        }
         self.large_trees.find(&tree, name)
     }
 }

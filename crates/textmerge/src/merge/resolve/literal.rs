@@ -17,6 +17,9 @@ const SENTENCE_WORDS: usize = 4;
 /// Prose has at least so many words for each number, path or option. Commands have fewer.
 const WORDS_PER_OTHER: usize = 4;
 
+/// A string of so many lines is a document. Queries and commands are nearly always shorter.
+const DOCUMENT_LINES: usize = 20;
+
 /// The merge of the base, ours and theirs, if it is safe to make.
 pub(super) fn merge(texts: [&[u8]; 3], is_comment: bool) -> Option<Vec<u8>> {
     let [base, ours, theirs] = texts;
@@ -38,11 +41,12 @@ pub(super) fn is_merge(texts: [&[u8]; 3], is_comment: bool, result: &[u8]) -> bo
 
 /// Whether a string is words with spaces between, and has no place for a value, nor any code.
 ///
-/// Prose has names in it, such as `utf8`, so those say nothing of the whole. But the lines in
-/// conflict must be mostly words themselves: `add r1, r2` is code, whatever stands around it.
+/// A document may have many names in it, such as `utf8`. But the lines in conflict must be mostly
+/// words themselves: `add r1, r2` is code, whatever stands around it.
 fn is_prose(texts: [&[u8]; 3], by_lines: &Merge<'_>) -> bool {
     let is_text = |text: &[u8]| {
-        let Census { words, others, .. } = Census::of(text);
+        let Census { words, names, others } = Census::of(text);
+        let others = others + if text.lines().count() < DOCUMENT_LINES { names } else { 0 };
         words >= SENTENCE_WORDS
             && words >= WORDS_PER_OTHER * others
             && !text.iter().any(|byte| b"%{$\\=<|".contains(byte))

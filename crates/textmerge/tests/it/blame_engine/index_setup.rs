@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::index::{four_versions, index};
 use crate::merge_driver::{git, path, read};
-use crate::support::{Output, Repo, git_at_least, run, textmerge_command};
+use crate::support::{Output, Repo, git_at_least, git_command, run, textmerge_command};
 
 fn set_up(repo: &Repo, flags: &[&str]) -> Output {
     run(textmerge_command(repo.path()).env("PATH", path(repo)).args(["setup", "index"]).args(flags))
@@ -104,7 +104,23 @@ fn the_settings_of_one_git_command_do_not_shape_the_index() {
     set_up(&repo, &[]).success();
     git(&repo, "-c diff.algorithm=patience commit -qm Empty --allow-empty").success();
     await_indexed(&repo, "HEAD");
+    let mut commit = git_command(repo.path());
+    commit.env("PATH", path(&repo)).env("GIT_CONFIG_COUNT", "1");
+    commit.env("GIT_CONFIG_KEY_0", "diff.algorithm").env("GIT_CONFIG_VALUE_0", "patience");
+    run(commit.args(["commit", "-qm", "Another", "--allow-empty"])).success();
+    await_indexed(&repo, "HEAD");
     assert!(!read(&repo, ".git/textmerge/manifest").contains("patience"));
+}
+
+#[test]
+fn a_linked_work_tree_leaves_the_stored_blame_of_the_main_one() {
+    let repo = four_versions();
+    index(&repo, "--ignore-refactoring");
+    let rows = || fs::read(repo.path().join(".git/textmerge/refactoring")).unwrap();
+    let before = rows();
+    repo.git(&["worktree", "add", "-q", "--detach", "old", "HEAD~2"]);
+    run(textmerge_command(&repo.path().join("old")).arg("index")).success();
+    assert_eq!(rows(), before);
 }
 
 #[test]
@@ -136,6 +152,8 @@ fn a_disabled_hook_is_no_success() {
     for name in ["textmerge-index", "reference-transaction"] {
         let (repo, key) = (four_versions(), format!("hook.{name}.enabled"));
         set_up(repo.config(&key, "false"), &[]).assert_fails(128, &key);
+        let settings = read(&repo, ".git/config");
+        assert!(settings.contains("enabled = false") && !settings.contains("refresh"));
         set_up(repo.config(&key, "true"), &[]).success();
     }
 }

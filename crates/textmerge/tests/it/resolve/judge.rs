@@ -153,7 +153,11 @@ fn a_literal_is_one_sides_unless_it_is_prose() {
     assert_edits_kept("a.js", "re = /a+ b c+ d/;\n", &[("a+", "a*")], &[("c+", "c*")]);
     let message = "say('The red hat and the blue coat')\n";
     assert_edits_merge(Rule::Words, "a.py", message, &[("red", "pink")], &[("blue", "teal")]);
-    let note = "say('Reads utf8 or latin1 and writes base64 too')\n";
+    let query = "run('select c1, c2 from t1 where c2 is not null')\n";
+    assert_edits_kept("a.py", query, &[("c1", "c3")], &[("t1", "t2")]);
+    let command = "run('sudo ip link set eth0 master br0')\n";
+    assert_edits_kept("a.py", command, &[("eth0", "eth1")], &[("br0", "br1")]);
+    let note = "say('Reads utf8 from the file and writes it too')\n";
     assert_edits_merge(Rule::Words, "a.py", note, &[("Reads", "Takes")], &[("too", "only")]);
     // What counts is the line in conflict, however much prose there is around it.
     let prose = "Here is how the sum is made on this chip and on all later ones\n";

@@ -172,7 +172,10 @@ impl Indexer<'_> {
         }
         let tip =
             self.tips.first().copied().or_else(|| self.repository.resolve_commit("HEAD").ok());
-        if let Some(tip) = tip.filter(|_| self.refactoring || writer.has_rows()) {
+        // A linked work tree is often on an old branch, which must not displace the stored blame.
+        let is_linked = self.repository.git_dir() != self.repository.common_dir();
+        let follows = writer.has_rows() && !(is_linked && self.tips.is_empty());
+        if let Some(tip) = tip.filter(|_| self.refactoring || follows) {
             let (files, mut rows) = (self.blame_refactored(tip, true)?, Vec::new());
             for file in &files {
                 let mut row = Vec::new();
