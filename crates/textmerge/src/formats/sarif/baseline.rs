@@ -1,29 +1,30 @@
 //! Comparing a new scan with an old one, whose findings have been moved to the new revision.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Run;
+use super::gaps::Gaps;
 use super::location::{Location, SarifResult, Verdict};
 use super::matching::{Finding, pair};
 use super::write::{Spelling, write_locations};
 use crate::formats::json::{Node, Object, Patch, brief, quoted};
 use crate::formats::region::Skipped;
 use crate::formats::{Format, Shifted, SpanFile};
-use crate::output::text::count;
 
 /// How a result stands to the earlier scan. It displays as SARIF's `baselineState`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BaselineState {
-    /// The earlier scan did not have it, or had it as passed, suppressed or less severe.
+    /// The earlier scan did not have it, or had it as passed or suppressed, as less severe, or in fewer
+    /// places.
     New,
     /// The earlier scan had it, wherever it was then.
     Unchanged,
-    /// The earlier scan had it with another message or a higher level, or it has since passed or been suppressed.
+    /// The earlier scan had it, and it is no worse now: its message changed, its level fell, it has fewer
+    /// places, or it has passed or been suppressed.
     Updated,
     /// Only the earlier scan has it.
     Absent,
@@ -87,48 +88,17 @@ pub(crate) fn compare(old: &Scan, new: &Scan, file: &SpanFile) -> Baselined {
     let pairs = pair(&old.findings, &new.findings);
     let keeps_absent = file.options.keep_absent;
     let mut results = mark(old, new, &pairs, keeps_absent, &mut out);
-    add_absent(old, new, &pairs, keeps_absent, &mut results, &mut out);
+    let gaps = Gaps::new(&old.runs, &new.runs);
+    let runs = new.runs.iter().zip(&mut results).zip(gaps.has_finished);
+    let finished = runs.filter_map(|(run, has_finished)| has_finished.then_some(run));
+    add_absent(old, finished.collect(), &pairs, keeps_absent, &mut out);
     let settled = out.count(BaselineState::New) - out.new.len();
     if settled > 0 {
         out.log.note(format!("new results that passed, only inform or are suppressed: {settled}"));
     }
-    out.new.extend(gaps(&old.runs, &new.runs));
+    out.new.extend(gaps.lines);
     out.log.contents = with_results(file, &new.runs, &results);
     out
-}
-
-/// A line for each scan that the `new` log lacks, in whole or in part. A tool that scans each language
-/// or folder in a run of its own must have as many runs as it had.
-fn gaps(old: &[Run], new: &[Run]) -> Vec<String> {
-    let is_scan = |run: &&Run| !run.is_external;
-    let mut counts = BTreeMap::<_, [usize; 2]>::new();
-    for (side, runs) in [old, new].into_iter().enumerate() {
-        runs.iter().filter(is_scan).for_each(|run| counts.entry(&run.tool).or_default()[side] += 1);
-    }
-    let missing =
-        counts.into_iter().filter(|(_, [old, new])| new < old).map(|(tool, [old, new])| {
-            let tool = brief(tool);
-            format!(
-                "{tool}: the scan did not finish: the old log has {}, and the new has {new}",
-                count(old, "run")
-            )
-        });
-    let unfinished = new.iter().filter(is_scan).filter(|run| !has_finished(run));
-    let unfinished = unfinished.map(|run| format!("{}: the scan did not finish", brief(&run.tool)));
-    let mut gaps: Vec<_> = missing.chain(unfinished).collect();
-    if gaps.is_empty() && !new.iter().any(|run| is_scan(&run)) {
-        gaps.push("the log has no run, so the scan did not finish".into());
-    }
-    gaps
-}
-
-/// Whether the tool got to look at everything. If not, a lack of results shows nothing.
-fn has_finished(run: &Run) -> bool {
-    let has_failed = |invocation: Object| {
-        invocation.get("executionSuccessful").is_some_and(|it| it.raw() == "false")
-    };
-    run.object.get("results").is_some_and(|list| list.raw().starts_with('['))
-        && !run.object.items("invocations").into_iter().filter_map(Node::object).any(has_failed)
 }
 
 /// The JSON of each result of each new run, with its state.
@@ -144,9 +114,8 @@ fn mark(
         let state = match (!result.is_absent()).then(|| verdicts.next()).flatten() {
             None => BaselineState::Absent,
             Some((finding, &Some(at))) if !finding.is_worse_than(&old.findings[at]) => {
-                let is_same = finding.message == old.findings[at].message
-                    && finding.verdict == old.findings[at].verdict
-                    && finding.severity == old.findings[at].severity;
+                let old = &old.findings[at];
+                let is_same = finding.message == old.message && finding.weight() == old.weight();
                 if is_same { BaselineState::Unchanged } else { BaselineState::Updated }
             }
             Some((finding, _)) => {
@@ -170,22 +139,19 @@ fn headline(result: &SarifResult, Finding { rule, path, message, .. }: &Finding)
     format!("{path}{line}: {rule} {}", message.lines().next().unwrap_or_default())
 }
 
-/// Counts each old result with no match, and perhaps appends it to the `results` of its tool's
-/// first run.
+/// Counts each old result with no match, and perhaps appends it to the results of its tool's first
+/// `finished` run.
 fn add_absent(
     old: &Scan,
-    new: &Scan,
+    finished: Vec<(&Run, &mut Vec<String>)>,
     pairs: &[Option<usize>],
     keeps_absent: bool,
-    results: &mut [Vec<String>],
     out: &mut Baselined,
 ) {
     let mut targets = HashMap::default();
-    for (run, results) in new.runs.iter().zip(results) {
-        if has_finished(run) {
-            let model = run.locations().find(|location| location.path.is_some());
-            targets.entry(&run.tool).or_insert_with(|| (model, rule_indices(run), results));
-        }
+    for (run, results) in finished {
+        let model = run.locations().find(|location| location.path.is_some());
+        targets.entry(&run.tool).or_insert_with(|| (model, rule_indices(run), results));
     }
     let mut is_matched = {
         let matched: HashSet<_> = pairs.iter().flatten().collect();

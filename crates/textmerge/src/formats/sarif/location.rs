@@ -102,8 +102,10 @@ impl SarifResult<'_> {
 
     pub(super) fn verdict(&self) -> Verdict {
         // A suppression that is under review or rejected hides nothing.
-        let is_accepted =
-            |it: Object| it.string("status").is_none_or(|status| status == "accepted");
+        // Drafts of the standard called that its `state`.
+        let is_accepted = |it: Object| {
+            it.string("status").or_else(|| it.string("state")).is_none_or(|it| it == "accepted")
+        };
         if self.object.items("suppressions").into_iter().filter_map(Node::object).any(is_accepted) {
             return Verdict::Settled;
         }

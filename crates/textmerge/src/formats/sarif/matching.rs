@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::Run;
 use super::location::{Location, SarifResult, Verdict};
-use super::message::{gist, is_reworded, words};
+use super::message::{gist, is_in_word, is_number, is_reworded, words};
 use super::scope::{Scope, Scopes};
 use super::severity::{self, Severity};
 use crate::anchor::Status;
@@ -31,7 +31,9 @@ pub(crate) struct Finding {
     pub(super) path: String,
     pub(super) message: String,
     pub(super) verdict: Verdict,
-    pub(super) severity: Severity,
+    severity: Severity,
+    /// How many locations it has, and its `occurrenceCount`.
+    extent: [usize; 2],
     logical: LogicalName,
     /// The message without what moving or formatting changes.
     gist: String,
@@ -93,11 +95,17 @@ struct Words {
     line: String,
     /// The first few from its start on.
     onward: String,
-    /// The last few before its start, and the first few after its line.
+    /// The first few of those that it marks.
+    marked: String,
+    /// The last few before its start, and the first few after its line that are in its block.
     around: [String; 2],
     scope: Scope,
-    /// If it points at some words within a line, the words of that line that its message has.
-    subject: Option<String>,
+    /// Where its block stands, and the words under that block's heading.
+    block: Option<(Scope, String)>,
+    /// The words of its line that its message has.
+    named: String,
+    /// Whether it points at some words within a line.
+    is_pointed: bool,
 }
 
 impl Words {
@@ -105,25 +113,53 @@ impl Words {
         let (text, at, whole) = (source.text, bytes.start, source.line_around(bytes.start));
         let line = first_words(&text[whole.clone()], usize::MAX);
         let before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
-        let before = words(before).rev().take(TELLING_WORDS).collect::<Vec<_>>().join(" ");
         let marked = first_words(&text[bytes.clone()], usize::MAX);
-        let is_pointed = bytes.end <= whole.end && !marked.is_empty() && marked != line;
         let named = words(&line).filter(|&word| words(message).any(|other| other == word));
+        let scope = scopes.at(at);
+        let block = scopes.block(text.floor_char_boundary(whole.end + REACH));
+        let end = block.as_ref().map_or(text.len(), |block| block.body.end.max(whole.end));
+        let body = |bytes| first_words(text.get(bytes).unwrap_or_default(), usize::MAX);
+        // Its columns may cut a word at either end.
+        let word_start = at - (before.len() - before.trim_end_matches(is_in_word).len());
+        let from = if text[at..].starts_with(is_in_word) { word_start } else { at };
+        let before = words(before).rev().take(TELLING_WORDS).collect::<Vec<_>>().join(" ");
         Self {
-            subject: is_pointed.then(|| named.collect::<Vec<_>>().join(" ")),
+            is_pointed: bytes.end <= whole.end && !marked.is_empty() && marked != line,
+            named: named.collect::<Vec<_>>().join(" "),
             onward: first_words(&text[at..], TELLING_WORDS),
-            around: [before, first_words(&text[whole.end..], TELLING_WORDS)],
-            scope: scopes.at(at),
+            marked: first_words(&text[from..], words(&marked).count().min(TELLING_WORDS)),
+            around: [before, first_words(&text[whole.end..end], TELLING_WORDS)],
+            block: block.map(|block| (block.outer, body(block.body))),
+            scope,
             line,
         }
     }
 
     /// Whether more than a line says that two findings are one. The same line in another function,
-    /// among other lines, is a twin. A function that was renamed, or lines that were moved out of
-    /// one together, keep a neighbour.
+    /// among other lines, is a twin. A function that was renamed keeps its body, and lines that were moved
+    /// out of one together keep a neighbour.
     fn has_setting_of(&self, other: &Self) -> bool {
         let is_shared = |(own, other): (&String, &String)| !own.is_empty() && own == other;
-        self.scope == other.scope || self.around.iter().zip(&other.around).any(is_shared)
+        self.scope == other.scope
+            || self.around.iter().zip(&other.around).any(is_shared)
+            || self.block.is_some() && self.block == other.block
+    }
+
+    /// Whether most of what it marks, in words or in letters, is nowhere near `other`.
+    fn is_missing_from(&self, other: &Self) -> bool {
+        let near = [&other.marked, &other.line, &other.onward, &other.around[0], &other.around[1]];
+        let (kept, gone): (Vec<_>, Vec<_>) = words(&self.marked).partition(|word| {
+            near.iter().flat_map(|text| words(text)).any(|it| it.eq_ignore_ascii_case(word))
+        });
+        gone.len() > kept.len() || gone.concat().len() > kept.concat().len()
+    }
+
+    /// Whether the messages quote different numbers from their lines. Those are values, whatever the
+    /// messages call them.
+    fn has_other_values(&self, other: &Self) -> bool {
+        let [own, other] =
+            [self, other].map(|it| Vec::from_iter(words(&it.named).filter(|it| is_number(it))));
+        !own.is_empty() && !other.is_empty() && own != other
     }
 }
 
@@ -203,8 +239,15 @@ impl Run<'_> {
 impl Finding {
     /// Whether it asks more of the author than `old` did.
     pub(super) fn is_worse_than(&self, old: &Self) -> bool {
+        let has_spread = self.extent.iter().zip(&old.extent).any(|(new, old)| new > old);
         self.verdict > old.verdict
-            || self.verdict > Verdict::Settled && self.severity.is_above(old.severity)
+            || self.verdict > Verdict::Settled
+                && (self.severity.is_above(old.severity) || has_spread)
+    }
+
+    /// All that [`is_worse_than`](Self::is_worse_than) compares.
+    pub(super) fn weight(&self) -> (Verdict, Severity, [usize; 2]) {
+        (self.verdict, self.severity, self.extent)
     }
 
     /// A finding by its rule, file and message alone.
@@ -220,11 +263,13 @@ impl Finding {
         let message = message.unwrap_or_default();
         let rule = run.rule_id(&result.object).unwrap_or_default();
         let severity = tables.rules.get(&rule).copied().unwrap_or_default();
+        let occurrences = result.object.get("occurrenceCount").and_then(Node::whole_number);
         Self {
+            extent: [result.object.items("locations").len().max(1), occurrences.unwrap_or(1)],
             tool: run.tool.clone(),
             verdict: result.verdict(),
             severity: severity.overridden_by(Some(&result.object)),
-            gist: gist(&message, &path),
+            gist: gist(&message, &path, address.unwrap_or_default()),
             logical: LogicalName::new(&result.object, &tables.logical, &path),
             rule,
             path,
@@ -283,7 +328,13 @@ impl Finding {
         let is_about_the_same = self.logical.words == old.logical.words
             || old.logical.words.is_empty()
             || is_renamed && self.logical.own == old.logical.own;
-        is_about_the_same && words.is_none_or(|(new, old)| new.has_setting_of(old))
+        let is_replaced = |(new, was): (&Words, &Words)| {
+            !old.is_intact && (was.is_missing_from(new) || new.is_missing_from(was))
+                || self.message != old.message && new.has_other_values(was)
+        };
+        is_about_the_same
+            && words.is_none_or(|(new, old)| new.has_setting_of(old))
+            && !words.is_some_and(is_replaced)
     }
 
     fn kind(&self) -> [&str; 3] {
@@ -323,7 +374,7 @@ fn run_passes(pairs: &mut Pairs) {
     // scanners put all that they find in a lock file or an image on one line.
     pairs.pass_if(
         |old| old.start.filter(|_| old.is_intact).map(|at| at..=at),
-        |it| it.words.as_ref()?.subject.as_ref().filter(|subject| !subject.is_empty()),
+        |it| Some(&it.words.as_ref().filter(|it| it.is_pointed && !it.named.is_empty())?.named),
         |old, new| is_reworded(&old.gist, &new.gist),
     );
     // The text was lost or has several copies, and the new scan knows better where it is.
@@ -344,7 +395,7 @@ struct Pairs<'a> {
     new: &'a [Finding],
     of_new: Vec<Option<usize>>,
     is_taken: Vec<bool>,
-    /// Whether only findings with the same verdict and severity match.
+    /// Whether only findings of the same [`weight`](Finding::weight) match.
     by_verdict: bool,
 }
 
@@ -362,7 +413,7 @@ impl<'a> Pairs<'a> {
         fit: fn(&Finding, &Finding) -> bool,
     ) {
         let by_verdict = self.by_verdict;
-        let kind = |it: &'a Finding| (it.kind(), by_verdict.then_some((it.verdict, it.severity)));
+        let kind = |it: &'a Finding| (it.kind(), by_verdict.then_some(it.weight()));
         let mut free = HashMap::<_, BTreeSet<_>>::default();
         for (index, new) in self.new.iter().enumerate().filter(|it| self.of_new[it.0].is_none()) {
             if let Some(key) = key(new) {

@@ -3,9 +3,11 @@
 //! A [`Run`] reads each `location` of its results, finds the `checkout` among their paths, and is
 //! told where each went, which `write` puts in the log. For a `baseline`, each result of the new
 //! scan and of the moved old one is described as a [`Finding`], and `matching` pairs those.
+//! What the new scan did not look at is in `gaps`.
 
 mod baseline;
 mod checkout;
+mod gaps;
 mod location;
 mod matching;
 mod message;
@@ -67,6 +69,10 @@ pub(crate) fn runs<'a>(file: &SpanFile<'a>) -> Result<Vec<Run<'a>>, Error> {
             let message = format!("this is SARIF {version}; only 2.1.0 is read");
             return Err(Error::new(ErrorKind::Unsupported, message).on_line(file.line_of(node)));
         }
+        if has_results_elsewhere(&log) {
+            let message = "\"externalPropertyFileReferences\" names results in another file, which is not read; put them in the log";
+            return Err(Error::new(ErrorKind::Unsupported, message).on_line(file.line_of(node)));
+        }
         // Properties that a run keeps outside itself have the same names there.
         for (name, is_external) in [("runs", false), ("inlineExternalProperties", true)] {
             let objects = log.items(name).into_iter().filter_map(Node::object);
@@ -74,6 +80,14 @@ pub(crate) fn runs<'a>(file: &SpanFile<'a>) -> Result<Vec<Run<'a>>, Error> {
         }
     }
     Ok(runs)
+}
+
+/// Whether the runs refer to more lists of results than the log itself holds.
+fn has_results_elsewhere(log: &Object) -> bool {
+    let objects = |name| log.items(name).into_iter().filter_map(Node::object);
+    let references = objects("runs").filter_map(|it| it.object("externalPropertyFileReferences"));
+    let inline = objects("inlineExternalProperties").filter(|it| it.get("results").is_some());
+    references.flat_map(|it| it.items("results")).count() > inline.count()
 }
 
 impl<'a> Run<'a> {

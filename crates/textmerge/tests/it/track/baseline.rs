@@ -194,6 +194,7 @@ fn the_gate_fails_on_what_became_a_problem_and_on_nothing_else() {
         (&hidden(Value::Null), &plain, 1, "1 new"),
         (&none, &kind("open"), 1, "1 new"),
         (&none, &hidden(json!("rejected")), 1, "1 new"),
+        (&none, &one_result("m", json!({"suppressions": [{"state": "rejected"}]})), 1, "1 new"),
         (&none, &hidden(json!("underReview")), 1, "1 new"),
         (&none, &hidden(json!("accepted")), 0, "are suppressed: 1"),
         (&none, &kind("notApplicable"), 0, "1 new"),
@@ -210,6 +211,8 @@ fn another_finding_on_the_same_line_is_new() {
     let repo = unchanged("FROM debian AS build\n");
     for messages in [
         ["zlib overflows", "curl overflows"],
+        ["Action s3:Get", "Action s3:Get*"],
+        ["Comparison uses ==", "Comparison uses !="],
         ["zlib: CVE-2023-1", "zlib: CVE-2024-2"],
         ["See https://example.com/1179", "See https://example.com/1500"],
     ] {
@@ -285,6 +288,11 @@ fn a_number_tells_findings_apart_unless_it_is_a_place_or_a_size() {
         ("pkg < 1.# is unsafe", 1),
         ("Too many hosts reach port #", 1),
         ("Magic value `#`", 1),
+        ("Minimum password length is #", 1),
+        ("The maximum age of a session is #", 1),
+        ("Null dereference at A.java:[line #]", 0),
+        ("Similar lines in 2 files\n==a:[#:500]", 0),
+        ("This depends on a [value](#).", 0),
         ("Line too long (# > 9)", 0),
         ("Line too long (#/9)", 0),
         ("This line has a length of #. Maximum allowed is 9.", 0),
@@ -316,6 +324,8 @@ fn a_finding_that_became_more_severe_is_new() {
     let score = |it: &str| by_rule(json!({"id": "R", "properties": {"security-severity": it}}));
     let error = by_rule(json!({"id": "R", "defaultConfiguration": {"level": "error"}}));
     let plain = one_result("m", json!({}));
+    let thrice = one_result("m", json!({"occurrenceCount": 3}));
+    let spread = one_result("m", json!({"locations": vec![at("f", json!({"startLine": 1})); 2]}));
     for (old, new, status, counts) in [
         (&level("note"), &level("warning"), 1, "1 new"),
         (&plain, &level("error"), 1, "1 new"),
@@ -325,6 +335,9 @@ fn a_finding_that_became_more_severe_is_new() {
         (&level("error"), &plain, 0, "1 updated"),
         (&plain, &level("warning"), 0, "1 unchanged"),
         (&error, &level("error"), 0, "1 unchanged"),
+        (&plain, &thrice, 1, "1 new"),
+        (&plain, &spread, 1, "1 new"),
+        (&thrice, &plain, 0, "1 updated"),
     ] {
         compare(&repo, "--fail-on-new", old, new).assert_fails(status, counts);
     }
@@ -342,6 +355,19 @@ fn a_missing_run_fails_the_gate() {
             .assert_fails(1, "b: the scan did not");
     }
     compare(&repo, "--fail-on-new", &runs("a b"), &runs("c b a")).success();
+
+    let named = |ids: [&str; 2]| {
+        let mut log = runs("a a");
+        for (run, id) in ids.into_iter().enumerate() {
+            log["runs"][run]["automationDetails"] = json!({"id": id});
+        }
+        log
+    };
+    let old = named(["py/1", "js/1"]);
+    compare(&repo, "--fail-on-new", &old, &named(["js/2", "js/3"]))
+        .assert_fails(1, "1 run of 'py'");
+    compare(&repo, "--fail-on-new", &old, &named(["js/2", "py/2"])).success();
+    compare(&repo, "--fail-on-new", &old, &runs("a a")).success();
 }
 
 #[test]
@@ -363,4 +389,105 @@ fn a_finding_about_another_logical_location_is_new_unless_that_was_renamed() {
     let [old, new] =
         ["app.load", "app.fetch"].map(|it| named(it, at("f", json!({"startLine": 2}))));
     compare(&repo, "--fail-on-new", &old, &new).assert_fails(0, "1 unchanged");
+}
+
+#[test]
+fn an_error_of_the_scanner_fails_the_gate_unless_the_old_scan_had_it() {
+    let repo = unchanged("eval(a)\n");
+    for list in ["toolExecutionNotifications", "toolConfigurationNotifications"] {
+        let with = |level: &str, text: &str| {
+            let all = json!([{"level": level, "message": {"text": text}}]);
+            log(json!([]), json!({"invocations": [{"executionSuccessful": true, list: all}]}))
+        };
+        let (old, broken) = (one_result("m", json!({})), with("error", "Cannot parse a.py:3"));
+        let output = compare(&repo, "--fail-on-new", &old, &broken);
+        output.assert_fails(1, "the scan did not finish: Cannot parse a.py:3");
+        output.assert_fails(1, "0 absent");
+        compare(&repo, "--fail-on-new", &old, &with("warning", "Slow")).success();
+        compare(&repo, "--fail-on-new", &broken, &with("error", "Cannot parse src/a.py:7"))
+            .success();
+        compare(&repo, "--fail-on-new", &broken, &with("error", "Cannot parse b.py:3"))
+            .assert_fails(1, "b.py");
+    }
+}
+
+#[test]
+fn results_in_another_file_are_refused() {
+    let references = json!({"results": [{"location": {"uri": "more.json"}}]});
+    let new = log(json!([]), json!({"externalPropertyFileReferences": references}));
+    compare(&unchanged("eval(a)\n"), "", &one_result("m", json!({})), &new)
+        .assert_fails(128, "another file");
+}
+
+/// Checks the gate's `status` for a file that was edited, and that has one finding on each side, from
+/// its `«` to its `»`. The paths and messages are those of each side too.
+#[track_caller]
+fn assert_gate(status: i32, texts: [&str; 2], paths: [&str; 2], messages: [&str; 2]) {
+    let mut repo = Repo::new();
+    let [old, new] = [(0, "old", ""), (1, "new", "old")].map(|(side, name, parent)| {
+        let (text, path) = (texts[side], paths[side]);
+        repo.commit(name, parent, &[(path, &text.replace(['«', '»'], ""))]);
+        let start = text.find('«').unwrap();
+        let length = text.find('»').unwrap() - start - '«'.len_utf8();
+        let place = at(path, json!({"charOffset": start, "charLength": length}));
+        one_result(messages[side], json!({"locations": [place]}))
+    });
+    compare(&repo, "--fail-on-new", &old, &new).assert_fails(status, &format!("{status} new"));
+}
+
+#[track_caller]
+fn assert_edit(status: i32, text: &str, edits: &[(&str, &str)]) {
+    let new = edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+    assert_gate(status, [text, &new], ["f"; 2], ["m"; 2]);
+}
+
+#[test]
+fn the_next_function_does_not_vouch_for_a_twin() {
+    let text = "def old(x):\n    data = load(x)\n    return «eval(data)»\n\n\ndef keep():\n    return a + b + c + d + e + f\n";
+    assert_edit(1, text, &[("old(x)", "serve(request)"), ("load(x)", "request.body")]);
+    assert_edit(0, text, &[("old(x)", "renamed(x)")]);
+}
+
+#[test]
+fn a_finding_whose_text_was_replaced_is_new() {
+    let call = "def f(x):\n    a = 1\n    «eval(\"1+1\")»\n    return a\n";
+    assert_edit(1, call, &[("\"1+1\"", "request.args[\"cmd\"]")]);
+    assert_edit(0, call, &[("\"1+1\"", "\n        '1 + 1',\n    ")]);
+    let key = "x = 1\n«KEY = \"EXAMPLEEXAMP»LE\"\ny = 2\n";
+    assert_edit(1, key, &[("EXAMPLEEXAMP»LE", "zq81made0up9»value")]);
+    assert_edit(0, key, &[(" = \"EXAMPLEEXAMP»LE\"", "='EXAMPLEEXAMPLE»'")]);
+
+    let texts = ["«password.min_length» = 12\n", "«password.min_length» = 4\n"];
+    assert_gate(1, texts, ["f"; 2], ["Allows 12 characters", "Allows 4 characters"]);
+}
+
+#[test]
+fn a_function_is_known_by_its_name() {
+    for (old, new, status) in [
+        ("fn f(x: u8) {", "pub(crate) async fn f(x: u8) {", 0),
+        ("private int f(String x) {", "public Map<A, B> f(String x) {", 0),
+        ("class A {", "export default class A {", 0),
+        ("pub(crate) fn f(x: u8) {", "pub(crate) fn g(x: u8) {", 1),
+        ("void A::f(int x) {", "void B::f(int x) {", 1),
+        ("func (a *A) F(x int) {", "func (b *B) F(x int) {", 1),
+        ("const a = wrap(x => {", "const b = wrap(x => {", 1),
+        ("a: function(x) {", "b: function(x) {", 1),
+    ] {
+        let text = format!("{old}\n    y = «eval(x)»;\n    first(y);\n}}\n");
+        assert_edit(status, &text, &[(old, new), ("first", "second")]);
+    }
+}
+
+#[test]
+fn a_message_may_name_its_own_file_anew_but_no_other() {
+    let text = ["«alder» birch\ncedar dogwood elm\n"; 2];
+    let copies = ["Copy at node_modules/a/package.json", "Copy at node_modules/b/package.json"];
+    assert_gate(1, text, ["package.json"; 2], copies);
+    for messages in [
+        ["Unused in `a/x.py:1`", "Unused in `src/[b]/x.py:2`"],
+        ["Unused in ./a/x.py", "Unused in [b]\\x.py"],
+        ["As in y.py:12:3", "As in y.py:14:3"],
+    ] {
+        assert_gate(0, text, ["a/x.py", "src/[b]/x.py"], messages);
+    }
 }
