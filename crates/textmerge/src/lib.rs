@@ -51,6 +51,8 @@ mod bindings;
 #[doc(hidden)]
 pub mod cli;
 pub mod document;
+#[cfg(feature = "git")]
+mod fold;
 #[cfg(feature = "formats")]
 pub mod formats;
 mod generated;

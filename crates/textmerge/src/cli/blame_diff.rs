@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use bstr::ByteSlice;
+
 use crate::cli::blame::options::Options;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::globals::Globals;
@@ -89,6 +91,9 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
     if let Some(seconds) = args.active_since {
         review = review.active_since(seconds);
     }
+    if let Some(main) = args.main() {
+        review = review.merge_into(repository.resolve_commit(main)?);
+    }
     let blame = repository.review(base, tip, &globals.pathspecs(&args.paths), &options, &review)?;
     args.output.write(|mut out| {
         match format {
@@ -110,6 +115,13 @@ pub(crate) fn run(globals: &Globals, args: &Args) -> Outcome {
 }
 
 impl Args {
+    /// The MAIN of MAIN...TIP.
+    fn main(&self) -> Option<&[u8]> {
+        let range = self.base.as_ref().filter(|_| self.tip.is_none())?;
+        let (main, _) = range.as_encoded_bytes().split_once_str("...")?;
+        Some(if main.is_empty() { b"HEAD" } else { main })
+    }
+
     fn change(&self, repository: &Repository) -> Result<(ObjectId, DiffTip), Failure> {
         let name = self.base.as_ref().map_or(&b"HEAD"[..], |base| base.as_encoded_bytes());
         let tip = self.tip.as_ref().map(|tip| tip.as_encoded_bytes());

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use super::bots::{AIDED, is_bot};
 use super::variants::{count_people, is_variant};
@@ -39,9 +40,16 @@ enum Strength {
     Full,
 }
 
-/// The signatures that a command has met, each with its latest date.
+/// Where in a commit a signature stands. Git fills in an author, but a trailer is typed, and may be wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    CoAuthor,
+    Author,
+}
+
+/// The signatures that a command has met, each with its best role and its latest date in that.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Roster(HashMap<(Vec<u8>, Vec<u8>), i64>);
+pub(crate) struct Roster(HashMap<(Vec<u8>, Vec<u8>), (Role, i64)>);
 
 /// The one name that each person of a [`Roster`] goes by.
 #[derive(Clone, Debug, Default)]
@@ -62,9 +70,8 @@ pub(crate) struct Joined(BTreeMap<String, BTreeSet<String>>);
 impl Joined {
     /// Notes that `signed` was counted as `name`. Another case needs no mention.
     pub(crate) fn add(&mut self, name: &[u8], signed: &[u8]) {
-        let [name, signed] = [name, signed].map(readable);
-        if name.to_lowercase() != signed.to_lowercase() {
-            self.0.entry(name).or_default().insert(signed);
+        if name != signed && comparable(name) != comparable(signed) {
+            self.0.entry(readable(name)).or_default().insert(readable(signed));
         }
     }
 
@@ -92,13 +99,13 @@ impl Joined {
 }
 
 impl Roster {
-    pub(crate) fn add(&mut self, name: &[u8], email: &[u8], time: i64) {
-        let latest = self.0.entry((name.to_vec(), email.to_vec())).or_insert(time);
-        *latest = time.max(*latest);
+    pub(crate) fn add(&mut self, name: &[u8], email: &[u8], role: Role, time: i64) {
+        let best = self.0.entry((name.to_vec(), email.to_vec())).or_insert((role, time));
+        *best = (role, time).max(*best);
     }
 
     /// Joins the signatures that share an address or a name, in any case. A person goes by their
-    /// latest full name. The order in which signatures were added does not count.
+    /// latest full name, as an author if they are one. The order in which signatures were added does not count.
     ///
     /// A shared name never joins two people who each have a better one. Of these, the first two are
     /// one person by their address, and so are the last two, but `Tony` does not make all four one:
@@ -108,7 +115,9 @@ impl Roster {
     /// ```
     pub(crate) fn aliases(&self) -> Aliases {
         let signatures = Vec::from_iter(&self.0);
-        let signers: Vec<_> = signatures.iter().map(|((n, e), _)| Signer::new(n, e)).collect();
+        let signers = signatures.iter().map(|((n, e), (role, _))| Signer::new(n, e, *role));
+        let mut signers = Vec::from_iter(signers);
+        drop_mistyped_addresses(&mut signers);
         let mut groups = Groups::new(&signers);
 
         let mut by_address = BTreeMap::<_, Vec<_>>::new();
@@ -165,8 +174,9 @@ impl Roster {
         }
 
         let mut best = HashMap::default();
-        for (number, &((name, _), &time)) in signatures.iter().enumerate() {
-            let rank = (signers[number].strength, time, Reverse(name));
+        for (number, &((name, _), &(role, time))) in signatures.iter().enumerate() {
+            let strength = signers[number].strength;
+            let rank = (strength > Strength::Placeholder, role, strength, time, Reverse(name));
             let best = best.entry(groups.find(number)).or_insert(rank);
             *best = rank.max(*best);
         }
@@ -178,18 +188,30 @@ impl Roster {
     }
 }
 
-/// A signature as it is compared: in lower case.
+/// `text` in lower case, with each accent spelled in one way.
+fn comparable(text: &[u8]) -> String {
+    readable(text).to_lowercase().nfc().collect()
+}
+
+/// A signature as it is [compared](comparable).
 struct Signer {
     name: String,
+    role: Role,
     strength: Strength,
     /// `None` if it is plainly not one person's own.
     address: Option<String>,
 }
 
 impl Signer {
-    fn new(name: &[u8], email: &[u8]) -> Self {
+    fn new(name: &[u8], email: &[u8], role: Role) -> Self {
         let is_bot = is_bot(name, email);
-        let [name, address] = [name, email].map(|text| readable(text).to_lowercase());
+        let [name, mut address] = [name, email].map(comparable);
+        // GitHub's private addresses come with and without the account's number.
+        if address.ends_with("@users.noreply.github.com")
+            && let Some((_, account)) = address.split_once('+')
+        {
+            address = account.to_owned();
+        }
         let strength = if is_bot || PLACEHOLDERS.contains(&&*name) {
             Strength::Placeholder
         } else if name.split_whitespace().count() > 1 && !name.ends_with(AIDED) {
@@ -200,7 +222,26 @@ impl Signer {
         let is_own = address.split_once('@').is_some_and(|(user, _)| {
             !PLACEHOLDERS.contains(&user) && !user.replace(['-', '_', '.'], "").contains("noreply")
         });
-        Self { name, strength, address: (is_own && !is_bot).then_some(address) }
+        Self { name, role, strength, address: (is_own && !is_bot).then_some(address) }
+    }
+}
+
+/// A trailer with one author's full name and the address of another does not make the two one.
+fn drop_mistyped_addresses(signers: &mut [Signer]) {
+    let (mut names, mut by_address) = (HashSet::default(), HashMap::<_, Vec<_>>::default());
+    for author in
+        signers.iter().filter(|it| (it.role, it.strength) == (Role::Author, Strength::Full))
+    {
+        names.insert(author.name.clone());
+        by_address.entry(author.address.clone()).or_default().push(author.name.clone());
+    }
+    for signer in
+        signers.iter_mut().filter(|it| it.role == Role::CoAuthor && names.contains(&it.name))
+    {
+        let is_other = |owner: &String| count_people([&**owner, &*signer.name]) > 1;
+        if by_address.get(&signer.address).is_some_and(|owners| owners.iter().all(is_other)) {
+            signer.address = None;
+        }
     }
 }
 
@@ -269,14 +310,18 @@ impl Groups {
 
 #[cfg(test)]
 mod tests {
-    /// The name that each of `signatures`, oldest first, goes by.
+    use super::Role;
+
+    /// The name that each of `signatures`, oldest first, goes by. A `+` marks a co-author.
     fn names(signatures: &str) -> String {
         let signatures = signatures.split(", ").map(|one| one.split_once(':').unwrap());
         let mut roster = super::Roster::default();
         for (time, (name, email)) in (0..).zip(signatures.clone()) {
-            roster.add(name.as_bytes(), email.as_bytes(), time);
+            let role = if name.starts_with('+') { Role::CoAuthor } else { Role::Author };
+            roster.add(name.trim_start_matches('+').as_bytes(), email.as_bytes(), role, time);
         }
         let aliases = roster.aliases();
+        let signatures = signatures.map(|(name, email)| (name.trim_start_matches('+'), email));
         let names = signatures.map(|(name, email)| aliases.name(name.as_bytes(), email.as_bytes()));
         names.map(String::from_utf8_lossy).collect::<Vec<_>>().join(", ")
     }
@@ -287,6 +332,23 @@ mod tests {
         assert_eq!(names("Ann Alder:a@x, Bo Birch:a@x"), "Bo Birch, Bo Birch");
         assert_eq!(names("Al A:a@x, Al A (aider):a@x"), "Al A, Al A");
         assert_eq!(names("Al A:a@x, al:a@x, al:b@x, root:b@x"), "Al A, Al A, Al A, Al A");
+    }
+
+    #[test]
+    fn a_trailer_renames_no_author_and_joins_no_two() {
+        assert_eq!(names("Ann Alder:a@x, +Dee Dale:a@x"), "Ann Alder, Ann Alder");
+        assert_eq!(names("ann:a@x, +Dee Dale:a@x"), "ann, ann");
+        assert_eq!(names("root:a@x, +Dee Dale:a@x"), "Dee Dale, Dee Dale");
+        assert_eq!(names("A B:a@x, C D:c@x, +C D:a@x"), "A B, C D, C D");
+        assert_eq!(names("ab7:a@x, A B:b@x, +A B:a@x"), "A B, A B, A B");
+    }
+
+    #[test]
+    fn a_name_or_an_account_may_be_spelled_in_two_ways() {
+        assert_eq!(names("Jose\u{301} R:a@x, Jos\u{e9} R:b@x"), "Jos\u{e9} R, Jos\u{e9} R");
+        let private = "A B:77+ab@users.noreply.github.com, a-b:AB@users.noreply.github.com";
+        assert_eq!(names(private), "A B, A B");
+        assert_eq!(names("A B:77+ab@x, a-b:ab@x"), "A B, a-b");
     }
 
     #[test]

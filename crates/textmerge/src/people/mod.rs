@@ -11,7 +11,7 @@ mod variants;
 use std::ops::Index;
 
 #[cfg(feature = "git")]
-pub(crate) use aliases::{Joined, Roster};
+pub(crate) use aliases::{Aliases, Joined, Role, Roster};
 #[cfg(feature = "git")]
 pub(crate) use bots::{is_agent, is_bot};
 use foldhash::HashMap;

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use unicode_normalization::UnicodeNormalization;
+use crate::fold::push_folded;
 
 /// A word of fewer letters is inside an account's name by chance.
 const SHORTEST_PART: usize = 3;
 
 /// The words of a name in lower case, without accents.
 fn words(name: &str) -> BTreeSet<String> {
-    let plain: String = name.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect();
+    let mut plain = String::new();
+    name.chars().for_each(|c| push_folded(&mut plain, c));
     let words = plain.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
+    words.map(String::from).collect()
 }
 
 /// Whether `name` is a shorter form of `fuller`, or an account that is named after it. One word in

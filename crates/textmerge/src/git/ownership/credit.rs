@@ -8,7 +8,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use smallvec::SmallVec;
 
 use super::year;
-use crate::git::activity::Latest;
+use crate::git::activity::{Evidence, Latest};
 use crate::git::{CommitReader, DateFormat, Error, ObjectId, Repository, Signature};
 use crate::output::text::{count, percent, readable};
 use crate::people::{AuthorId, Joined, is_agent, is_bot};
@@ -33,8 +33,6 @@ pub(super) struct Signer {
     is_excluded: bool,
     /// Their lines, whether counted or left out.
     lines: u64,
-    /// The date of their latest commit.
-    latest: i64,
 }
 
 #[derive(Debug)]
@@ -60,6 +58,7 @@ pub(super) struct Credits<'r> {
     pub(super) counts_co_authors: bool,
     pub(super) signers: Vec<Signer>,
     reader: CommitReader<'r>,
+    evidence: Evidence,
     patterns: Vec<Pattern>,
     /// The place of each `Name <address>` in `signers`.
     places: HashMap<Vec<u8>, usize>,
@@ -79,6 +78,7 @@ impl<'r> Credits<'r> {
             signers: Vec::new(),
             // Reports are in UTF-8, whatever the user's terminal takes.
             reader: repository.commit_reader()?.encoding("UTF-8"),
+            evidence: Evidence::default(),
             patterns: Vec::new(),
             places: HashMap::default(),
             commits: HashMap::default(),
@@ -102,8 +102,8 @@ impl<'r> Credits<'r> {
         if !self.commits.contains_key(&commit) {
             let details = self.reader.read(commit)?;
             let author = &details.author;
-            let signers = [author].into_iter().chain(&details.co_authors);
-            let signers = signers.map(|signature| self.place(signature)).collect();
+            self.evidence.add(commit, &details);
+            let signers = details.signers().map(|signature| self.place(signature)).collect();
             self.commits.insert(commit, Credit { signers, time: author.time, year: year(author) });
         }
         Ok(())
@@ -112,7 +112,7 @@ impl<'r> Credits<'r> {
     fn place(&mut self, signature: &Signature) -> usize {
         let (name, email) = (&signature.name[..], signature.address());
         let known = self.places.entry([name, b" <", email, b">"].concat());
-        let place = *known.or_insert_with_key(|both| {
+        *known.or_insert_with_key(|both| {
             let is_bot = is_bot(name, email);
             let mut is_excluded = is_bot && self.excludes_bots;
             for pattern in &mut self.patterns {
@@ -129,21 +129,15 @@ impl<'r> Credits<'r> {
                 is_agent: is_agent(name, email),
                 is_excluded,
                 lines: 0,
-                latest: signature.time,
             });
             self.signers.len() - 1
-        });
-        self.signers[place].latest = signature.time.max(self.signers[place].latest);
-        place
+        })
     }
 
     /// Gives each signer the name that their person goes by. A pattern that matches that name leaves
     /// out all of the person's signatures, since it is the name that a report shows.
     pub(super) fn identify(&mut self, tip: ObjectId) -> Result<(), Error> {
-        let is_read = |commit| self.commits.contains_key(&commit);
-        let mut roster = self.repository.roster(tip, &mut self.reader, is_read)?;
-        self.signers.iter().for_each(|it| roster.add(&it.name, &it.email, it.latest));
-        let aliases = roster.aliases();
+        let aliases = self.evidence.aliases(self.repository, &[tip])?;
         for signer in &mut self.signers {
             signer.name = aliases.name(&signer.signed, &signer.email).to_vec();
             for pattern in self.patterns.iter_mut().filter(|it| it.regex.is_match(&signer.name)) {

@@ -175,7 +175,7 @@ impl OwnershipCounter<'_> {
 
     /// Settles who is one person. Every format reads the latest commits for that, so that all agree.
     fn identify(&mut self, tree: &TreeBlame<'_>) -> Result<Latest, Error> {
-        let latest = self.credits.repository.latest_commits(tree.commit, self.active_since)?;
+        let latest = self.credits.repository.latest_commits(&[tree.commit], self.active_since)?;
         latest.commits.iter().try_for_each(|&commit| self.credits.meet(commit))?;
         self.credits.identify(tree.commit)?;
         Ok(latest)

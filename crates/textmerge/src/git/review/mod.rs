@@ -31,6 +31,7 @@ pub enum DiffTip {
 #[must_use]
 pub struct ReviewOptions {
     active_since: Option<i64>,
+    merge_into: Option<ObjectId>,
     files_only: bool,
 }
 
@@ -39,6 +40,12 @@ impl ReviewOptions {
     /// year before the change's last commit.
     pub fn active_since(self, seconds: i64) -> Self {
         Self { active_since: Some(seconds), ..self }
+    }
+
+    /// Names the tip of the branch that the change is for. Whoever has committed there since the two
+    /// parted is active too.
+    pub fn merge_into(self, branch: ObjectId) -> Self {
+        Self { merge_into: Some(branch), ..self }
     }
 
     /// Finds only the [`files`](DiffBlame::files), and reads nothing about people.
@@ -98,8 +105,8 @@ pub struct Reviewer {
     pub latest: i64,
     /// Whether they wrote or co-wrote any commit since [`DiffBlame::active_since`].
     pub active: bool,
-    /// How many lines they have in the whole of the touched files. It is 0 unless everyone who wrote
-    /// the touched lines is inactive, when up to three active people are taken from these.
+    /// How many lines they have in the whole of the touched files. It is 0 unless the touched lines
+    /// name no active reviewer, when up to three active people are taken from these.
     pub file_lines: u64,
 }
 
@@ -217,15 +224,15 @@ impl Repository {
             return Ok(blame);
         }
 
-        let mut team = Team::new(self, base, tip, review.active_since)?;
+        let mut team = Team::new(self, base, tip, review)?;
         team.add_touched(blame.files.iter().flat_map(|file| &file.hunks), &nearby)?;
-        team.rank(&mut blame);
-        // If all who wrote the lines are gone, whoever works on those files today is the next best.
-        if blame.reviewers.first().is_some_and(|first| !first.active) {
+        team.rank(&mut blame)?;
+        // If the lines name nobody who can be asked, whoever works on those files today is the next best.
+        if !touched.is_empty() && blame.reviewers.first().is_none_or(|first| !first.active) {
             let mut whole = self.blame_tree(base, options)?;
             whole.retain(|path| touched.contains_key(path));
             team.add_files(whole.files()?.iter().flat_map(|file| &file.hunks))?;
-            team.rank(&mut blame);
+            team.rank(&mut blame)?;
         }
         Ok(blame)
     }

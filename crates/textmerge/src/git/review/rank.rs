@@ -6,9 +6,10 @@ use std::collections::btree_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{CorrectedCommit, DiffBlame, DiffTip, Reviewer};
+use super::{CorrectedCommit, DiffBlame, DiffTip, ReviewOptions, Reviewer};
+use crate::git::activity::Evidence;
 use crate::git::{BlameHunk, CommitDetails, Error, ObjectId, Repository, Signature};
-use crate::people::{Joined, Roster, is_bot};
+use crate::people::{Joined, is_bot};
 
 /// How many people are taken from the rest of the files, as for a rule of `CODEOWNERS`.
 const MAX_STAND_INS: usize = 3;
@@ -25,7 +26,9 @@ struct Lines {
 /// What the history says of the people around a change.
 pub(super) struct Team<'r> {
     repository: &'r Repository,
-    roster: Roster,
+    /// The change's last commit, and those of the history that it is for.
+    tips: Vec<ObjectId>,
+    evidence: Evidence,
     /// The authors and co-authors of the change itself.
     own: Vec<Signature>,
     /// Those of the commits that make someone active.
@@ -34,41 +37,37 @@ pub(super) struct Team<'r> {
     commits: BTreeMap<ObjectId, (CommitDetails, Lines)>,
 }
 
-fn signers(details: &CommitDetails) -> impl Iterator<Item = &Signature> {
-    [&details.author].into_iter().chain(&details.co_authors)
-}
-
 impl<'r> Team<'r> {
     pub(super) fn new(
         repository: &'r Repository,
         base: ObjectId,
         tip: DiffTip,
-        active_since: Option<i64>,
+        options: &ReviewOptions,
     ) -> Result<Self, Error> {
-        let mut reader = repository.commit_reader()?;
+        let mut reader = repository.commit_reader()?.encoding("UTF-8");
         let (last, mut own) = match tip {
             DiffTip::Commit(tip) => (tip, Vec::new()),
             DiffTip::Staged => (repository.head()?, vec![reader.user(repository.config())]),
         };
+        let mut evidence = Evidence::default();
+        own.iter().for_each(|user| evidence.add_user(user));
         for commit in repository.difference(&[last], &[base])? {
             let details = reader.read(commit)?;
+            evidence.add(commit, &details);
             // Whoever only merged the change has not written it.
             if details.parents.len() < 2 {
-                own.extend(signers(&details).cloned());
+                own.extend(details.signers().cloned());
             }
         }
-        let latest = repository.latest_commits(last, active_since)?;
-        let is_recent = HashSet::from_iter(&latest.commits);
-        let mut roster = repository.roster(last, &mut reader, |it| is_recent.contains(&it))?;
-        own.iter().for_each(|signer| roster.add(&signer.name, signer.address(), signer.time));
-        let mut recent = Vec::new();
-        for &commit in &latest.commits {
-            for signer in signers(&reader.read(commit)?) {
-                roster.add(&signer.name, signer.address(), signer.time);
-                recent.extend((signer.time >= latest.since).then(|| signer.clone()));
-            }
+        let tips = Vec::from_iter([last, base].into_iter().chain(options.merge_into));
+        let latest = repository.latest_commits(&tips, options.active_since)?;
+        let (mut recent, since) = (Vec::new(), latest.since);
+        for commit in latest.commits {
+            let details = reader.read(commit)?;
+            evidence.add(commit, &details);
+            recent.extend(details.signers().filter(|signer| signer.time >= since).cloned());
         }
-        Ok(Self { repository, roster, own, recent, since: latest.since, commits: BTreeMap::new() })
+        Ok(Self { repository, tips, evidence, own, recent, since, commits: BTreeMap::new() })
     }
 
     /// Counts the hunks that the change removes, and those around its pure insertions.
@@ -94,15 +93,13 @@ impl<'r> Team<'r> {
         hunks: impl Iterator<Item = &'h BlameHunk>,
         count: fn(&mut Lines) -> &mut u64,
     ) -> Result<(), Error> {
-        let mut reader = self.repository.commit_reader()?;
+        let mut reader = self.repository.commit_reader()?.encoding("UTF-8");
         for hunk in hunks {
             let (_, lines) = match self.commits.entry(hunk.commit) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
                     let details = reader.read(hunk.commit)?;
-                    for signer in signers(&details) {
-                        self.roster.add(&signer.name, signer.address(), signer.time);
-                    }
+                    self.evidence.add(hunk.commit, &details);
                     new.insert((details, Lines::default()))
                 }
             };
@@ -113,8 +110,8 @@ impl<'r> Team<'r> {
 
     /// Fills in all of `blame` but its files. A commit's lines count in full for each of its people,
     /// since each knows them.
-    pub(super) fn rank(&self, blame: &mut DiffBlame) {
-        let aliases = self.roster.aliases();
+    pub(super) fn rank(&mut self, blame: &mut DiffBlame) -> Result<(), Error> {
+        let aliases = self.evidence.aliases(self.repository, &self.tips)?;
         let name = |signer: &Signature| aliases.name(&signer.name, signer.address()).to_vec();
         let is_person = |signer: &&Signature| !is_bot(&signer.name, signer.address());
         let own: HashSet<_> = self.own.iter().filter(is_person).map(name).collect();
@@ -127,7 +124,7 @@ impl<'r> Team<'r> {
         (blame.own_lines, blame.bot_lines) = (0, 0);
         for (details, lines) in self.commits.values() {
             let touched = lines.removed + lines.nearby;
-            let people = signers(details).enumerate().filter(|(_, signer)| is_person(signer));
+            let people = details.signers().enumerate().filter(|(_, signer)| is_person(signer));
             let (mut asked, mut is_own) = (HashSet::default(), false);
             for (nth, signer) in people {
                 if own.contains(&name(signer)) {
@@ -161,13 +158,14 @@ impl<'r> Team<'r> {
         blame.reviewers = listed.map(|(_, (reviewer, _))| reviewer).collect();
         let mut joined = Joined::default();
         let touched = self.commits.values().filter(|(_, lines)| lines.removed + lines.nearby > 0);
-        for signer in touched.flat_map(|(details, _)| signers(details)).chain(&self.own) {
+        for signer in touched.flat_map(|(details, _)| details.signers()).chain(&self.own) {
             joined.add(&name(signer), &signer.name);
         }
         blame.aliases = joined.into_names();
         blame.corrected = self.commits_by(|lines| lines.removed);
         blame.nearby = self.commits_by(|lines| lines.nearby);
         blame.active_since = self.since;
+        Ok(())
     }
 
     /// The commits that have any lines of the kind `count`, with the most first.

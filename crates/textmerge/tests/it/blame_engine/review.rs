@@ -139,10 +139,18 @@ fn active_people_are_asked_first_and_co_authors_count() {
         version("both", "new", "Cy", 5, "1 2 3 4 5 6"),
         version("top", "new", "Cy", 5, "1 b c d e f"),
         version("guard", "old", "Cy", 5, "a b check c d e"),
+        version("main", "old", "Ann", 7, "a b c d e z"),
+        version("again", "top", "Cy", 5, "2 b c d e f"),
+        version("bumped", "new", "up[bot]", 5, "3 b c d e f"),
+        version("fixed", "bumped", "Cy", 5, "4 b c d e f"),
     ]);
     assert_eq!(reviewers(&repo, "new both"), "Di Ann?");
     assert_eq!(reviewers(&repo, "--active-since=2000-01-01 new both"), "Ann Di");
     assert_eq!(reviewers(&repo, "new top"), "Di Ann?");
+    // Ann came back after the branch began.
+    assert_eq!([reviewers(&repo, "old guard"), reviewers(&repo, "main...guard")], ["Ann?", "Ann"]);
+    // The touched line is the author's own, or a bot's.
+    assert_eq!([reviewers(&repo, "top again"), reviewers(&repo, "bumped fixed")], ["Di", "Di"]);
     let table = blame_diff(&repo, "new top");
     assert!(table.contains("(1 line elsewhere in these files)") && table.contains("(inactive)"));
 

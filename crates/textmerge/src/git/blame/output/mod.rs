@@ -16,6 +16,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 pub use style::{BlameFormat, BlameStyle};
 
+use crate::git::activity::Evidence;
 use crate::git::repo::details::Byline;
 use crate::git::{
     BlameHunk, CommitDetails, CommitReader, Error, ObjectId, PreparedBlame, WordBlame,
@@ -118,11 +119,11 @@ impl<'a> BlameWriter<'a> {
         }
         let PreparedBlame { repository, commit, parents, .. } = self.blame;
         // Uncommitted text has no commit of its own, and on a new branch no parent.
-        let tip = parents.iter().chain([commit]).find(|it| !it.is_null());
-        let mut reader = repository.commit_reader()?.encoding("UTF-8");
-        let roster = tip.map(|&tip| repository.roster(tip, &mut reader, |_| false)).transpose()?;
-        let details = self.utf8_details(commits)?;
-        let legend = words::Legend::new(runs, &details, roster.unwrap_or_default(), self.style);
+        let tip = parents.iter().chain([commit]).copied().find(|it| !it.is_null());
+        let (details, mut evidence) = (self.utf8_details(commits)?, Evidence::default());
+        details.iter().for_each(|(&commit, details)| evidence.add(commit, details));
+        let aliases = evidence.aliases(repository, tip.as_slice())?;
+        let legend = words::Legend::new(runs, &details, &aliases, self.style);
         let mut out = Output { buffer: Vec::new(), sink: out };
         let written = legend.write(text, runs, &mut out).and_then(|()| out.finish());
         written.map_err(write_error)

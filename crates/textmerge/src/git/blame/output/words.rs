@@ -19,7 +19,7 @@ use crate::git::{CommitDetails, ObjectId, WordRun};
 use crate::output::color::paint;
 use crate::output::table::Table;
 use crate::output::text::{one_line, percent, printable, readable};
-use crate::people::{AuthorId, Joined, People, Roster};
+use crate::people::{Aliases, AuthorId, Joined, People};
 
 /// The terminal's own colours, which suit its background, and then the same underlined. Authors
 /// beyond these have their tags in the text.
@@ -49,13 +49,9 @@ impl Legend {
     pub(super) fn new(
         runs: &[WordRun],
         commits: &BTreeMap<ObjectId, CommitDetails>,
-        mut roster: Roster,
+        aliases: &Aliases,
         style: &BlameStyle,
     ) -> Self {
-        for CommitDetails { author, .. } in commits.values() {
-            roster.add(&author.name, author.address(), author.time);
-        }
-        let aliases = roster.aliases();
         // `None` stands for everyone before the range of revisions.
         let (mut people, mut joined) = (People::default(), Joined::default());
         let mut counts = HashMap::<Option<AuthorId>, u64>::default();

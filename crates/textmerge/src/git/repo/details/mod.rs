@@ -55,6 +55,11 @@ pub struct Trailer {
 }
 
 impl CommitDetails {
+    /// The author, and then the co-authors.
+    pub(crate) fn signers(&self) -> impl Iterator<Item = &Signature> {
+        [&self.author].into_iter().chain(&self.co_authors)
+    }
+
     /// The message without its first paragraph: git's `%b`.
     pub fn body(&self) -> &[u8] {
         let is_blank = |line: &&[u8]| line.trim_ascii().is_empty();
