@@ -16,12 +16,25 @@ use std::ops::{Deref, Range};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-/// Writes `value` on one line.
+use super::text::steers_terminal;
+
+/// Writes `value` on one line, with escapes for whatever would steer a terminal.
 pub(crate) fn write_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     // Serde writes token by token, which is slow on anything but a buffer.
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    out.write_all(&line)
+    let mut line = serde_json::to_string(value)?;
+    // Serde escapes only what is below a space. The rest can stand nowhere but in a string.
+    let is_raw = |c| c > ' ' && steers_terminal(c);
+    if (!line.is_ascii() || line.contains('\x7f')) && line.contains(is_raw) {
+        for c in std::mem::take(&mut line).chars() {
+            if is_raw(c) {
+                line.push_str(&format!("\\u{:04x}", u32::from(c)));
+            } else {
+                line.push(c);
+            }
+        }
+    }
+    line.push('\n');
+    out.write_all(line.as_bytes())
 }
 
 /// The field `version`, which is always `N`.
@@ -117,4 +130,15 @@ pub(crate) fn lines<S: Serializer>(all: &[Range<u32>], serializer: S) -> Result<
 
 pub(crate) fn is_false(flag: &bool) -> bool {
     !flag
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn nothing_in_a_line_steers_a_terminal() {
+        let (text, mut line) = ("é\u{1b}\u{7f}\u{9b}\u{202e}", Vec::new());
+        super::write_line(&mut line, &text).unwrap();
+        assert_eq!(str::from_utf8(&line), Ok("\"é\\u001b\\u007f\\u009b\\u202e\"\n"));
+        assert_eq!(serde_json::from_slice::<String>(&line).unwrap(), text);
+    }
 }

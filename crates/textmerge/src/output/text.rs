@@ -3,12 +3,17 @@
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
 
+/// Whether `c` is a control character other than a line end or a tab, or reorders the text around it.
+pub(super) fn steers_terminal(c: char) -> bool {
+    let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders_text || c.is_control() && !matches!(c, '\n' | '\t')
+}
+
 /// `text` with whatever would steer a terminal spelled out, as in `\u{1b}`. Line ends and tabs stay.
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders_text || c.is_control() && !matches!(c, '\n' | '\t') {
+        if steers_terminal(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);
