@@ -144,6 +144,13 @@ def test_spans_comments_and_findings_are_tracked(git):
     compared = repository.track(log(1, 4), baseline=log(2), old="HEAD~1")
     assert [finding.split(": ")[0] for finding in compared.new_findings] == ["README.md:1"]
 
+    # In the work tree, line 4 is another than the one that the old scan found.
+    readme = Path("README.md")
+    readme.write_text("Unrelated\n" * 4 + readme.read_text())
+    with pytest.warns(textmerge.TextmergeWarning, match="new=None"):
+        assert not repository.track(log(4), baseline=log(2), old="HEAD~1").new_findings
+    assert repository.track(log(4), baseline=log(2), old="HEAD~1", new=None).new_findings
+
 
 def test_faults_are_named(git, tmp_path_factory):
     repository = textmerge.Repository()

@@ -11,13 +11,20 @@ from . import _annotations, _blame, _native, _resolve
 from ._annotations import Shifted, ShiftOptions
 from ._arguments import AnyPath, encoded
 from ._blame import BlameOptions, Commit, DiffBlame, Hunk, LineChange, TreeBlame, WordRun
-from ._errors import InputError
+from ._errors import Error, InputError, warn
 from ._merge import rule_list
 from ._resolve import ResolveReport
 from ._spans import Spans, Status, pairs
 
 Lines = str | tuple[int, int] | list[str | tuple[int, int]]
 """The first and the last line, from 1; or any form of git's `-L`, such as `":parse"`; or a list."""
+
+
+class _Default(str):
+    """A default that can be told from the same text given by the caller."""
+
+
+_HEAD = _Default("HEAD")
 
 
 class Tracked(NamedTuple):
@@ -162,7 +169,7 @@ class Repository:
         annotations: str | bytes,
         *,
         old: str | None = None,
-        new: str | None = "HEAD",
+        new: str | None = _HEAD,
         baseline: str | bytes | None = None,
         base: AnyPath | None = None,
         **options: Unpack[ShiftOptions],
@@ -172,11 +179,26 @@ class Repository:
         `old` may be left out where each names its commit. With `baseline`, a log of `old`,
         `annotations` is a scan of `new`, whose findings are marked as new or not. `base` is the
         folder that relative paths start in.
+
+        Pass `new=None` for the work tree, which is the command's default. A comparison that leaves
+        `new` out warns if a scan of the work tree would have other new findings.
         """
         route = {"old": old, "new": new, "base": None if base is None else os.fsdecode(base)}
         earlier = None if baseline is None else encoded(baseline, "baseline")
         file, chosen = encoded(annotations, "annotations"), _annotations.native_options(options)
-        return _annotations.shifted(*self._native.track(file, earlier, route, chosen))
+        shifted, findings = self._native.track(file, earlier, route, chosen)
+        if earlier is not None and new is _HEAD:
+            try:
+                lenient = chosen | {"strict": False}
+                _, in_work_tree = self._native.track(file, earlier, route | {"new": None}, lenient)
+            except Error:  # There is no work tree to have been scanned.
+                in_work_tree = findings
+            if in_work_tree != findings:
+                warn(
+                    "the scan was taken to be of HEAD, and the work tree gives other new findings; "
+                    'say which it is of, with new=None for the work tree or new="HEAD"'
+                )
+        return _annotations.shifted(shifted, findings)
 
     def resolve(
         self,

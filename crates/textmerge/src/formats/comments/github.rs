@@ -185,6 +185,11 @@ impl<'a> Comment<'a> {
             }
             if let Some(node) = commit_node(&object, self.names, self.names.commits[0]) {
                 patch.replace(node, or_null(moved.head));
+            } else if let Some(head) = moved.head
+                && let Some(null) =
+                    object.field(self.names.commits[0]).filter(|it| it.raw() == "null")
+            {
+                patch.replace(null, format_args!("{{\"oid\":{}}}", quoted(head)));
             }
             if self.is_outdated() {
                 patch.update(&object, "isOutdated", false);

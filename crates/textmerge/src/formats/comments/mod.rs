@@ -122,10 +122,18 @@ pub(crate) fn rows<'a>(nodes: &[Node<'a>]) -> Vec<Node<'a>> {
 
 /// Whether `row` is a forge's, even if no comment in it is on a diff.
 fn is_response(row: &Object) -> bool {
-    let is_graphql = |(key, _): &(Node, Node)| matches!(key.raw(), "\"data\"" | "\"extensions\"");
+    let is_graphql =
+        |(key, _): &(Node, Node)| matches!(key.raw(), "\"data\"" | "\"errors\"" | "\"extensions\"");
+    let has_answer = row.object("data").is_some() || row.list("errors").is_some();
     row.get("path").is_none()
-        && (gitlab::is_discussion(row)
-            || row.object("data").is_some() && row.fields.iter().all(is_graphql))
+        && (gitlab::is_discussion(row) || has_answer && row.fields.iter().all(is_graphql))
+}
+
+/// What went wrong, if `row` is the response to a GraphQL request that failed in whole or in part.
+pub(crate) fn failure(row: Node) -> Option<String> {
+    let error = *row.object().filter(is_response)?.items("errors").first()?;
+    let message = error.object().and_then(|it| it.string("message"));
+    Some(format!("the GraphQL request failed: {}", message.as_deref().unwrap_or(error.raw())))
 }
 
 /// The JSON for the name of a commit.

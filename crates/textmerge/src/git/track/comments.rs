@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::changes::{Changes, Revisions};
 use super::{Tracker, not_fetched};
 use crate::anchor::Status;
-use crate::formats::comments::{ForgeComment, MovedThread, Thread, native, or_null, rows};
+use crate::formats::comments::{ForgeComment, MovedThread, Thread, failure, native, or_null, rows};
 use crate::formats::json::{Node, Object, Patch};
 use crate::formats::region::{Followed, Outcome, Region, Request, Skipped};
 use crate::formats::{Error, Format, Passage, Shifted, SpanFile};
@@ -69,6 +69,13 @@ pub(super) fn track(tracker: &Tracker, file: &SpanFile) -> Result<Shifted, Error
     };
     let (mut out, mut skipped) = (Shifted::new(Format::Native), Skipped::default());
     for (row, comments) in &read {
+        match failure(*row) {
+            Some(message) if comments.is_empty() => {
+                return Err(Error::syntax(message).on_line(file.line_of(*row)));
+            }
+            Some(message) => out.warn(format!("{message}; some comments may be missing")),
+            None => {}
+        }
         let mut patch = Patch::new(row.raw());
         for comment in comments {
             writer.write(comment, &mut patch, &mut skipped, &mut out)?;

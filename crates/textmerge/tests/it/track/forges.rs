@@ -204,6 +204,23 @@ fn a_null_commit_falls_back_on_the_original_and_stops_no_other() {
         json!([8, 9, 2])
     );
     track(&repo, "", thread(2, &null, &null)).assert_fails(128, "--from");
+
+    let moved = rows(track(&repo, "", thread(1, &null, &old))).remove(0);
+    assert_eq!(moved["comments"]["nodes"][0]["commit"], json!({"oid": repo.id("new")}));
+    assert_eq!(rows(track(&repo, "--strict", moved))[0]["line"], 9);
+}
+
+#[test]
+fn a_failed_graphql_request_is_named() {
+    let repo = rebased();
+    let response = |data| json!({"data": data, "errors": [{"message": "rate limit"}]});
+    for data in [Value::Null, json!({"repository": null})] {
+        track(&repo, "", response(data)).assert_fails(128, "request failed: rate limit");
+    }
+    let comment = json!({"path": "f", "line": 6, "commit": {"oid": repo.id("old")}});
+    let partial = response(json!({"nodes": [comment, null]}));
+    track(&repo, "", &partial).assert_fails(0, "rate limit");
+    track(&repo, "--strict", &partial).assert_fails(1, "rate limit");
 }
 
 #[test]
