@@ -51,7 +51,7 @@ mod bindings;
 #[doc(hidden)]
 pub mod cli;
 pub mod document;
-#[cfg(feature = "git")]
+#[cfg(feature = "formats")]
 mod fold;
 #[cfg(feature = "formats")]
 pub mod formats;

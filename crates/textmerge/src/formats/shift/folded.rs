@@ -6,7 +6,9 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+use unicode_normalization::char::is_combining_mark;
+
+use crate::fold::push_folded;
 
 /// The most characters that an address has before its `@`.
 const LONGEST_USER: usize = 64;
@@ -72,7 +74,7 @@ impl Folded {
             if !c.is_ascii() && is_combining_mark(c) {
                 if let Some((_, last_end)) = last.as_mut().filter(|(_, end)| *end == at) {
                     *last_end = end;
-                    folded.push(c);
+                    push_folded(&mut folded.text, c);
                 }
                 continue;
             }
@@ -94,23 +96,10 @@ impl Folded {
                 is_lowercase: class == Class::Lowercase,
                 is_unspaced: class == Class::Unspaced,
             }));
-            folded.push(c);
+            push_folded(&mut folded.text, c);
             last = Some((class, end));
         }
         folded
-    }
-
-    fn push(&mut self, c: char) {
-        if c.is_ascii() {
-            return self.text.push(c.to_ascii_lowercase());
-        }
-        decompose_compatible(c, |part| match part {
-            '\u{300}'..='\u{36f}' => {}
-            // In capitals these are `SS` and `Σ`.
-            'ß' => self.text.push_str("ss"),
-            'ς' => self.text.push('σ'),
-            _ => self.text.extend(part.to_lowercase()),
-        });
     }
 
     /// Some of the words, run together.
