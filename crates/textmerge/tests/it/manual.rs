@@ -76,7 +76,7 @@ fn is_markdown(path: &Path) -> bool {
 fn every_relative_link_resolves() {
     let mut pages: Vec<_> = entries("docs").filter(|path| is_markdown(path)).collect();
     pages.extend(entries("crates").map(|folder| folder.join("README.md")));
-    for folder in [".", "fixtures", "crates/textmerge/python"] {
+    for folder in [".", "fixtures", "crates/textmerge/js", "crates/textmerge/python"] {
         pages.push(workspace().join(folder).join("README.md"));
     }
 
