@@ -109,8 +109,9 @@ impl Search<'_> {
             scorer.rate(window, &mut places);
         }
         // Nothing in a made-up name speaks for it, so it needs a sure place, and then only the span's
-        // own words elsewhere are a rival.
-        let name = self.substitute.clone().filter(|new| !may_be_gone && self.is_made_up(new));
+        // own words elsewhere are a rival. Where those have come to stand beside it, it is a new neighbour.
+        let is_name = |new: &_| !may_be_gone && self.is_made_up(new) && !self.is_beside(new);
+        let name = self.substitute.clone().filter(is_name);
         if let Some(new) = name {
             let quote = &self.texts.old.ids[self.span.clone()];
             places.retain(|place| self.texts.new.ids[place.new.clone()] == *quote);
