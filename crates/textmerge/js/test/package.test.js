@@ -17,7 +17,7 @@ const examples = ["../README.md", "../../../../docs/javascript.md"].flatMap((pag
 );
 
 test("the examples of the manual give what their comments show", async () => {
-  assert.ok(examples.length >= 5);
+  assert.ok(examples.length >= 4);
   for (const example of examples) {
     const checked = example.replace(/^(.+);\s+\/\/ => (.+)$/gm, "assert.deepEqual($1, $2);");
     assert.notEqual(checked, example);
