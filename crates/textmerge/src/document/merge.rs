@@ -51,7 +51,7 @@ impl<Id: Ord + Clone + Display> History<Id> {
         let bases = self.bases_of(sides[0], &sides[1..]);
         let mut lineage = self;
         let labels = [base_label(&mut lineage, &bases), ours.to_string(), theirs.to_string()];
-        let settings = Settings::new(options, render).labelled(labels);
+        let settings = Settings::new(&options.clone().for_replicas(), render).labelled(labels);
         let base = virtual_base(&mut lineage, bases.clone(), &settings)?;
         let parents = sides.map(|side| self.store.read(side));
         let [ours, theirs] = &parents;

@@ -17,6 +17,8 @@ pub struct MergeOptions {
     pub(crate) language: Option<Vec<u8>>,
     /// What the attribute `linguist-generated` says, which comes before any other sign.
     pub(crate) is_generated: Option<bool>,
+    /// See [`for_replicas`](Self::for_replicas).
+    pub(super) syncs_note: bool,
 }
 
 impl MergeOptions {
@@ -48,8 +50,8 @@ impl MergeOptions {
     }
 
     /// The rules to try on each conflict that the merge by lines leaves. There are none at first.
-    /// A clean merge is never changed, and [`Rendered::resolutions`](super::Rendered::resolutions)
-    /// says what each rule did.
+    /// [`Rendered::resolutions`](super::Rendered::resolutions) says what each rule did. A clean merge
+    /// is never changed, except that of a note in a history, where it doubles or revives an item that moved.
     ///
     /// ```
     /// use textmerge::merge::{Merge, MergeOptions, RenderOptions, Rules};
@@ -82,6 +84,13 @@ impl MergeOptions {
     #[cfg(feature = "git")]
     pub(crate) fn only(self, rules: Rules) -> Self {
         Self { rules, words: false, ..self }
+    }
+
+    /// For a history whose merges are made by these same options, with nobody looking on. Two of
+    /// those may put the new items of a note in different orders. So the rules make its virtual
+    /// bases too, and check a clean merge, which by lines can double or revive an item that moved.
+    pub(crate) fn for_replicas(self) -> Self {
+        Self { syncs_note: matches!(self.reader([b""; 3]), Some(Reader::Note)), ..self }
     }
 
     pub(super) fn file_name(&self) -> &[u8] {

@@ -70,9 +70,12 @@ impl Settings {
     }
 
     /// A base must not take sides or guess, since either would hide a conflict from the real merge.
+    /// But the replicas of a note have made those very guesses, and built on them.
     fn nested(&self, depth: usize, base_label: String) -> Self {
         let mut nested = self.clone().with_longer_markers(2 * depth);
-        nested.merge.rules = Rules::NONE;
+        if !self.merge.syncs_note {
+            nested.merge.rules = Rules::NONE;
+        }
         nested.render.favor = None;
         nested.render = (nested.render.label(Input::Base, base_label))
             .label(Input::Ours, RenderOptions::INNER_LABELS[0])

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
-use blame_core::diff::{Algorithm, Differ, Tokenized, TooLong, Whitespace, is_binary, tokenize};
+use blame_core::diff::{
+    Algorithm, Differ, Token, Tokenized, TooLong, Whitespace, is_binary, tokenize,
+};
+use foldhash::HashSet;
 
 use super::chunk::{Chunk, ChunkKind, combine};
 use super::{MergeOptions, Rule, Rules, resolve};
@@ -91,7 +94,9 @@ impl<'a> Merge<'a> {
         let hunks = [&our_hunks, their_hunks];
         let chunks = combine(hunks, ours.tokens(), theirs.tokens());
         let mut merge = Self { base, ours, theirs, algorithm, chunks, settled: Vec::new() };
-        if options.rules() != Rules::NONE && !merge.is_clean() {
+        if options.rules() != Rules::NONE
+            && (!merge.is_clean() || options.syncs_note && merge.may_revive())
+        {
             let files = [&merge.base, &merge.ours, &merge.theirs].map(Tokenized::lines);
 
             if let Some(settled) = resolve::settle(&files, hunks, &merge.chunks, options) {
@@ -123,6 +128,21 @@ impl<'a> Merge<'a> {
     /// Whether no region is a conflict.
     pub fn is_clean(&self) -> bool {
         self.chunks.iter().all(|chunk| chunk.change != ChunkKind::Conflict)
+    }
+
+    /// Whether both sides took a line from its place, and one still has it. That side may have moved
+    /// it, and a merge by lines then doubles it, or undoes the other side's deletion.
+    fn may_revive(&self) -> bool {
+        let sides = [&self.ours, &self.theirs].into_iter().flat_map(Tokenized::tokens);
+        let kept: HashSet<Token> = sides.copied().collect();
+        let shared = self
+            .chunks
+            .iter()
+            .filter(|it| matches!(it.change, ChunkKind::Same | ChunkKind::Converged));
+        shared.flat_map(|it| it.base.clone()).any(|line| {
+            kept.contains(&self.base.tokens()[line as usize])
+                && !self.base.lines().slice(line..line + 1).trim_ascii().is_empty()
+        })
     }
 
     /// The regions in order. Together they cover each of the three texts exactly once, and an

@@ -53,7 +53,8 @@ impl<'a> Trial<'a> {
         for _ in 0..MAX_ROUNDS {
             let tried: Vec<&Chunk> =
                 self.conflicts().filter(|it| !open.touches(&with_ends(&it.base))).collect();
-            if tried.is_empty() {
+            // A merge that had no conflict at all is here to be checked.
+            if tried.is_empty() && !open.is_empty() {
                 break;
             }
             let objections: RangeSet = match self.attempt(&proposed, &open)? {

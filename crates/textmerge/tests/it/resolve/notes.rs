@@ -59,6 +59,23 @@ fn both_sides_add_items() {
 }
 
 #[test]
+fn additions_merge_beside_reorderings_and_deletions() {
+    assert_all_merge(&[
+        "- «a\n- b\n- c\n- d¦b\n- a\n- x\n- c\n- d¦a\n- b\n- d\n- c\n- y¦b\n- a\n- x\n- d\n- c\n- y»",
+        "See «#a #b #c #d¦#b #a #x #c #d¦#a #b #d #c #y¦#b #a #x #d #c #y»",
+        "---\ntags: [«a, b, c, d¦b, a, x, c, d¦a, b, d, c, y¦b, a, x, d, c, y»]\n---",
+        "- a\n«- b\n- c\n¦¦- b\n- x\n- c\n¦- x\n»- d",
+    ]);
+    assert_all_kept(&[
+        "- «a\n- b\n- eggs¦b\n- a\n- ham¦a\n- b\n- tea»",
+        "- «a\n- b\n- c\n- eggs¦b\n- a\n- c\n- ham¦a\n- c\n- b»",
+        "«a\n\nb\n\nc¦b\n\na\n\nc¦a\n\nc\n\nb»",
+    ]);
+    let [base, ours, theirs, _] = versions("- «a\n- b\n- c¦b\n- a\n- c¦a\n- c\n- b»\n");
+    assert_eq!(merge("note.md", [&base, &ours, &theirs], Rules::KEEPING), None);
+}
+
+#[test]
 fn a_numbered_list_is_counted_anew() {
     assert_all_merge(&[
         "1. a\n2. b«¦\n3. c\n4. x¦\n3. d\n4. y¦\n3. c\n4. x\n5. d\n6. y»",

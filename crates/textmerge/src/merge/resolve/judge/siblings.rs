@@ -23,6 +23,9 @@ use crate::tree::{Id, Traits};
 /// So many siblings on each side of a node show which of its words are its own.
 const NEAR: usize = 4;
 
+/// Two orders are merged pair by pair. For so many children, that takes some milliseconds.
+const MAX_REORDERED: usize = 4096;
+
 /// Neighbouring children that one side added, or moved here.
 struct Run {
     side: usize,
@@ -43,6 +46,13 @@ struct Siblings {
 impl Siblings {
     fn is_frame(&self, nth: usize) -> bool {
         self.keeps[OURS][nth] && self.keeps[THEIRS][nth]
+    }
+
+    /// For each of `olds`, where it stands in `order`, or else past the end of that.
+    fn places(&self, order: &[usize]) -> Vec<usize> {
+        let mut places = vec![order.len(); self.olds.len()];
+        order.iter().enumerate().for_each(|(at, &nth)| places[nth] = at);
+        places
     }
 
     /// Whether `side` took away the child `nth`, if there is one.
@@ -70,7 +80,7 @@ impl Merger<'_> {
             [OURS, THEIRS].map(|side| self.read_side(&siblings, side));
         let old_order: Vec<usize> =
             (0..siblings.olds.len()).filter(|&nth| siblings.is_frame(nth)).collect();
-        let Some(frame) = pick([&old_order, &our_order, &their_order]) else {
+        let Some(frame) = &self.order(&siblings, [&old_order, &our_order, &their_order]) else {
             self.object(at[BASE]);
             return Vec::new();
         };
@@ -81,13 +91,20 @@ impl Merger<'_> {
                 let gap = if order == frame {
                     gap
                 } else {
-                    self.gap_after_reordering(&siblings, frame, &old_order[..gap], &run)
+                    self.gap_after_reordering(&siblings, frame, &order[..gap], &run)
                 };
                 gaps.entry(gap).or_default().push(run);
             }
         }
         if *frame != old_order {
             self.found.rules.push((base[at[BASE]].bytes(), Rule::Moved));
+            // Among parts that moved, any new one may be the rewording of one that both sides lack.
+            for (nth, &old) in siblings.olds.iter().enumerate() {
+                let is_gone = siblings.lacks(OURS, nth) && siblings.lacks(THEIRS, nth);
+                if is_gone && !gaps.is_empty() && self.is_part_of_note(BASE, old) {
+                    self.object(old);
+                }
+            }
         }
         self.check_deletions(&siblings, gaps.values());
         self.check_cases(&siblings.olds);
@@ -117,6 +134,30 @@ impl Merger<'_> {
             self.found.growth.push((growth, base[at[BASE]].bytes()));
         }
         merged
+    }
+
+    /// The order of the frame, from those of the base, ours and theirs. Where both sides reordered
+    /// the parts of a note, any two of them swap if they did on either side.
+    fn order(&mut self, siblings: &Siblings, orders: [&Vec<usize>; 3]) -> Option<Vec<usize>> {
+        let [old, ours, theirs] = orders;
+        let is_part = |nth: usize| self.is_part_of_note(BASE, siblings.olds[nth]);
+        if let Some(order) = pick(orders) {
+            return Some(order.clone());
+        } else if old.len() > MAX_REORDERED
+            || !(0..old.len()).all(|at| is_part(old[at]) || [ours[at], theirs[at]] == [old[at]; 2])
+        {
+            return None;
+        }
+        let [ours, theirs] = [ours, theirs].map(|order| siblings.places(order));
+        let mut merged: Vec<usize> = Vec::new();
+        for &nth in old {
+            // It came after all of these in the base.
+            let has_passed = |it: usize| ours[nth] < ours[it] || theirs[nth] < theirs[it];
+            merged.insert(merged.iter().take_while(|&&it| !has_passed(it)).count(), nth);
+        }
+        let whole = self.trees[BASE][siblings.at[BASE]].bytes();
+        self.found.rules.push((whole, Rule::Definitions));
+        Some(merged)
     }
 
     /// The order in which `side` has the frame, and its runs, each with the number of its gap there.
@@ -168,15 +209,15 @@ impl Merger<'_> {
             }
         }
         // Those before it are still the same ones, as at the start or the end.
-        let is_unmoved =
-            frame[..before.len()].iter().all(|nth| before.last().is_some_and(|last| nth <= last));
+        let places = siblings.places(before);
+        let is_unmoved = frame[..before.len()].iter().all(|&nth| places[nth] < before.len());
         let last = before.last().copied();
         let follows_the_same = frame[..before.len()].last().copied() == last;
         if is_unmoved
             && (follows_the_same || !last.is_some_and(|last| self.builds_on(siblings, run, last)))
         {
             return before.len();
-        } else if self.adds_to_note(run) {
+        } else if self.adds_to_note(siblings, run) {
             self.found.rules.push((self.place(siblings, &run.replaces), Rule::Definitions));
         } else if !self.is_unordered(siblings, run) && !self.wraps(siblings, run) {
             self.found.objections.push(self.place(siblings, &run.replaces));
@@ -199,14 +240,17 @@ impl Merger<'_> {
         frame.iter().position(|nth| Some(nth) == before.last()).map_or(0, |at| at + 1)
     }
 
-    /// Whether `run` only adds sections, items or tags to a note. They can stand on their own.
-    fn adds_to_note(&self, run: &Run) -> bool {
-        let mut nodes = run.nodes.iter().map(|&id| &self.trees[run.side][id]);
-        run.replaces.is_empty()
-            && !self.is_changelog
-            && nodes.all(|it| {
-                it.is(Traits::TITLED | Traits::TAG) && it.is(Traits::SECTION | Traits::ENTRY)
-            })
+    /// Whether the node is a section, item, key or tag of a note. Those can stand on their own.
+    fn is_part_of_note(&self, version: usize, id: Id) -> bool {
+        let node = &self.trees[version][id];
+        !self.is_changelog && node.is(Traits::TITLED | Traits::TAG) && !node.is(Traits::PROSE)
+    }
+
+    /// Whether `run` is only such parts, and takes the place of none that the other side took away.
+    fn adds_to_note(&self, siblings: &Siblings, run: &Run) -> bool {
+        run.nodes.iter().all(|&id| self.is_part_of_note(run.side, id))
+            && !run.replaces.clone().any(|nth| siblings.lacks(other(run.side), nth))
+            && !self.wraps(siblings, run)
     }
 
     /// The bytes of the base that the children `range` take, or the point before them.
@@ -426,7 +470,8 @@ impl Merger<'_> {
         let is_entry = run.nodes.iter().all(|&id| self.trees[run.side][id].is(Traits::ENTRY));
         let is_stranded = neighbours.into_iter().all(|nth| is_gone(nth) || is_edge(nth))
             && neighbours.into_iter().any(is_gone);
-        let is_inside = neighbours.into_iter().all(is_gone);
+        let is_inside =
+            neighbours.into_iter().all(is_gone) && !(is_entry && self.adds_to_note(siblings, run));
         // A statement beside one that went elsewhere may belong with it.
         let is_wrapped = |nth: usize| has_rival && has_left(nth);
         let may_belong_elsewhere = !is_entry && !has_rival && neighbours.into_iter().any(has_left)
