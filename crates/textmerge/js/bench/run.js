@@ -110,11 +110,24 @@ function withMove(others) {
   return [...others.filter((it) => it.end <= start || end <= it.start), ...move];
 }
 
+/**
+ * Rewrites ten stretches of 1,000 characters, in the page's own words.
+ * @returns {Edit[]}
+ */
+function rewrites() {
+  return spread(20).flatMap((place, nth) => {
+    const start = words[place].index;
+    const text = Array.from({ length: 160 }, () => `${words[random(words.length)][0]} `).join("");
+    return nth % 2 === 0 ? [{ start, end: page.indexOf(" ", start + 1000) + 1, text }] : [];
+  });
+}
+
 const peer = new DiffMatchPatch();
 for (const [title, edits] of Object.entries({
   "20 edits of words": editsAt(spread(20)),
   "200 edits of words": editsAt(spread(200)),
   "20 edits and a moved section": withMove(editsAt(spread(20))),
+  "10 rewritten paragraphs": rewrites(),
 })) {
   const edited = apply(edits);
   const spans = spread(200).map((place) => [words[place].index, words[place].index + words[place][0].length]);
@@ -145,8 +158,7 @@ for (const [title, edits] of Object.entries({
   );
 }
 
-{
-  const count = 50;
+function compareMerges(count = 50) {
   // In one case of five, the other side edits a few words further on, which is often the same line.
   const places = spread(2 * count);
   const mine = places.filter((_, nth) => nth % 2 === 0);
@@ -165,6 +177,7 @@ for (const [title, edits] of Object.entries({
     (text) => (text === both ? "right" : text.includes("<<<<<<<") ? "has a conflict" : "wrong"),
   );
 }
+compareMerges();
 
 for (const name of ["anchor", "merge", "index"]) {
   const size = gzipSync(readFileSync(resolve(folder, `${name}.js`))).length;
