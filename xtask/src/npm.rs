@@ -23,7 +23,10 @@ const TOOLCHAIN: [&str; 3] = ["rust=1.96", "rust-src=1.96", "binaryen"];
 /// would print. That saves a sixth of the download, and leaves no path of the builder's in it.
 const SMALL_STD: [&str; 2] =
     ["-Zbuild-std=std,panic_abort", "-Zbuild-std-features=optimize_for_size"];
-const RUSTFLAGS: &str = "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none";
+const SMALL_PANICS: &str = "-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none";
+
+/// The deepest tree that a merge reads needs over 2 MiB. This is the stack that the command has.
+const STACK: &str = "-Clink-arg=-zstack-size=8388608";
 
 pub(crate) fn run() -> Result<()> {
     let (target, source) = (target_directory()?, workspace().join("crates/textmerge/js"));
@@ -31,7 +34,7 @@ pub(crate) fn run() -> Result<()> {
     for (name, feature) in ENTRY_POINTS {
         let mut cargo = Command::new("cargo");
         cargo.env("PATH", &path).env_remove("CARGO").env_remove("RUSTC").current_dir(workspace());
-        cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", RUSTFLAGS);
+        cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", format!("{SMALL_PANICS} {STACK}"));
         cargo
             .args(["rustc", "--quiet", "--locked", "--package=textmerge", "--lib"])
             .args(SMALL_STD);

@@ -62,6 +62,7 @@ const { devDependencies, imports, private: _, ...manifest } = JSON.parse(read("p
 const entries = { main: "./index.js", types: "./types/index.d.ts", exports, sideEffects: false };
 writeFileSync(join(stage, "package.json"), JSON.stringify({ ...manifest, version, ...entries }, null, 2));
 cpSync(join(here, "README.md"), join(stage, "README.md"));
+cpSync(join(here, "../../../docs/javascript.md"), join(stage, "docs/javascript.md"));
 for (const name of ["LICENSE-MIT", "LICENSE-APACHE"]) writeFileSync(join(stage, name), read(`../${name}`));
 writeFileSync(join(stage, "LICENSE-fflate"), read("node_modules/fflate/LICENSE"));
 const archive = execSync("npm pack --loglevel=error", { cwd: stage }).toString().trim();

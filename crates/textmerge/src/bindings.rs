@@ -9,12 +9,23 @@ use crate::merge::{Favor, Input, MergeOptions, RenderOptions, Style};
 /// The name of a revision or a commit.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[cfg_attr(feature = "python", derive(pyo3::FromPyObject, pyo3::IntoPyObject))]
-#[serde(untagged, expecting = "an id must be a string or an integer")]
+#[serde(
+    untagged,
+    expecting = "an id must be a string or an integer, in JavaScript of up to 53 bits"
+)]
 pub(crate) enum Key {
     #[cfg_attr(feature = "python", pyo3(annotation = "str"))]
     Text(String),
     #[cfg_attr(feature = "python", pyo3(annotation = "int"))]
+    #[cfg_attr(target_arch = "wasm32", serde(deserialize_with = "safe_integer"))]
     Number(i64),
+}
+
+/// JavaScript would round a larger one, which Rust or Python may have saved.
+#[cfg(target_arch = "wasm32")]
+fn safe_integer<'de, D: serde::Deserializer<'de>>(from: D) -> Result<i64, D::Error> {
+    let number = Some(i64::deserialize(from)?).filter(|number| number.unsigned_abs() < 1 << 53);
+    number.ok_or_else(|| serde::de::Error::custom("too large"))
 }
 
 impl fmt::Display for Key {

@@ -43,18 +43,15 @@ class Replica {
     this.revision = id;
   }
 
-  /** Returns how many conflicts are left. Each replica makes the same merge, under the same id. */
-  merge(): number {
+  /** Each replica makes the same merge. Its id comes from its parents, so it is the same too. */
+  merge(): void {
     const [ours, theirs] = this.history.heads();
-    let conflicts = 0;
     if (theirs !== undefined) {
       const merged = this.history.merge(ours, theirs, { resolve: "all", path: "note.md" });
-      this.history.add(`merge-${this.history.size}`, merged.text, { parents: [ours, theirs] });
-      conflicts = merged.conflicts.length;
+      this.history.add(`merge-${ours}-${theirs}`, merged.text, { parents: [ours, theirs] });
     }
     [this.revision] = this.history.heads();
     this.#editor.value = this.history.text(this.revision);
-    return conflicts;
   }
 }
 
@@ -95,9 +92,12 @@ element("sync").addEventListener("click", () => {
   bo.commit();
   bo.history.join(ada.history.log(bo.history.heads()));
   ada.history.join(bo.history.log(ada.history.heads()));
-  const [conflicts] = [ada.merge(), bo.merge()];
-  element("status").textContent =
-    conflicts === 0 ? "In sync." : "The edits conflict. Settle what is marked, and sync again.";
+  ada.merge();
+  bo.merge();
+  const hasMarkers = /^<{7} /m.test(ada.history.text(ada.revision));
+  element("status").textContent = hasMarkers
+    ? "The edits conflict. Settle what is marked, and sync again."
+    : "In sync.";
   show(ada);
 });
 show(ada);

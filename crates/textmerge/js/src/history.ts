@@ -22,10 +22,11 @@ export interface HistoryOptions {
 }
 
 /** What `save` or `log` gave, as text or bytes, or what `JSON.parse` makes of one such line. */
-export type Saved = string | Uint8Array | { version: number };
+export type Saved = string | Uint8Array | ArrayBuffer | { version: number };
 
 function bytesOf(saved: Saved, name: string): Uint8Array {
   if (saved instanceof Uint8Array) return saved;
+  if (saved instanceof ArrayBuffer) return new Uint8Array(saved);
   if (typeof saved === "string") return new TextEncoder().encode(saved);
   if (typeof saved?.version !== "number") throw check.wrong(name, "a saved history", saved);
   return new TextEncoder().encode(JSON.stringify(saved));

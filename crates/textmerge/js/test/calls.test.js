@@ -58,7 +58,8 @@ test("a mistake is named, and the next call works", () => {
     [() => new ChangeSet(2, [{ start: 1, end: 5, length: 0 }]), /5/],
     [() => mergeBases({ a: ["b"], b: ["a"] }, "a", "b"), /cycle.*'a'/],
     [() => new History().text("x"), /unknown revision 'x'/],
-    [() => History.load("{}"), /version/],
+    [() => History.load(new TextEncoder().encode("{}").buffer), /version/],
+    [() => History.load(`{"version":1,"pairing":"none","revisions":[{"id":${2n ** 60n}}]}`), /53 bits/],
   ]) {
     assert.throws(call, message);
   }

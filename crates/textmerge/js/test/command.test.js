@@ -32,6 +32,21 @@ test("merges are those of merge-file", () => {
   assert.ok(seen.conflicts > 20 && seen.resolutions > 20, JSON.stringify(seen));
 });
 
+test("so are those of the deepest texts", () => {
+  const list = (depth) => Array.from({ length: depth }, (_, nth) => `${"  ".repeat(nth)}- item\n`).join("");
+  for (const depth of [100, 130, 190, 500]) {
+    for (const [extension, base] of [
+      ["md", `${list(depth).trimEnd()} red hat and blue coat\n`],
+      ["json", `${'{"a":'.repeat(depth)}{"x": "red", "y": "blue"}${"}".repeat(depth)}\n`],
+    ]) {
+      const [ours, theirs] = [base.replace("red", "pink"), base.replace("blue", "teal")];
+      const merged = merge({ base, ours, theirs, resolve: "all", path: `a.${extension}` });
+      const files = [ours, base, theirs].map((text) => write(extension, text));
+      assert.equal(merged.conflicts.length, command("merge-file", "-p", "--resolve=all", ...files).status);
+    }
+  }
+});
+
 test("spans go where shift puts them", () => {
   const [writer, statuses] = [new Writer(2), new Set()];
   for (let round = 0; round < 60; round++) {

@@ -47,8 +47,10 @@ test("two editors sync, and the comment stays on its phrase", async (t) => {
 
   await replace("ada", "400", "300");
   await replace("bo", "400", "500");
-  await page.click("#sync");
-  assert.match(await text("#status"), /conflict/);
+  for (const _ of [1, 2]) {
+    await page.click("#sync");
+    assert.match(await text("#status"), /conflict/);
+  }
   assert.match(await value("bo"), /<<<<<<<.*300.*=======.*500/s);
   assert.deepEqual(errors, []);
 });

@@ -22,6 +22,25 @@ pub(super) struct Saved<'a, Id> {
     revisions: Vec<SavedRevision<'a, Id>>,
 }
 
+/// One line of JSON, in a file or between replicas. Only JSON can leave out a field, so this is not
+/// [`Saved`], which is for any of serde's formats.
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a saved history")]
+pub(super) struct Part<'a, Id> {
+    version: FormatVersion,
+    pairing: Pairing,
+    revisions: Vec<SavedRevision<'a, Id>>,
+    /// Revisions that its writer left out, each with the [`digest`] of its text.
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    shared: Vec<(Id, String)>,
+}
+
+/// FNV-1a, of 64 bits. It tells apart two texts that got one id by mistake.
+pub(super) fn digest(text: &str) -> String {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Revision")]
 struct SavedRevision<'a, Id> {
@@ -91,8 +110,13 @@ impl<Id> History<Id> {
 }
 
 impl<Id: Serialize> Saved<'_, Id> {
-    pub(super) fn write_line(&self, mut out: impl Write) -> io::Result<()> {
-        let mut line = serde_json::to_vec(self)?;
+    pub(super) fn write_line(
+        self,
+        shared: Vec<(Id, String)>,
+        mut out: impl Write,
+    ) -> io::Result<()> {
+        let Self { version, pairing, revisions } = self;
+        let mut line = serde_json::to_vec(&Part { version, pairing, revisions, shared })?;
         line.push(b'\n');
         out.write_all(&line)
     }
@@ -101,7 +125,7 @@ impl<Id: Serialize> Saved<'_, Id> {
 /// The objects of a file, to which each append added one.
 pub(super) fn parts<'de, Id: Deserialize<'de>>(
     file: &'de [u8],
-) -> impl Iterator<Item = Result<Saved<'de, Id>, Error>> {
+) -> impl Iterator<Item = Result<Part<'de, Id>, Error>> {
     let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
     let mut parts = serde_json::Deserializer::from_slice(json).into_iter();
     std::iter::from_fn(move || {
@@ -157,7 +181,7 @@ impl<Id: Ord + Clone + Display> History<Id> {
             let message = format!("{saved} revisions cannot be saved of {}", self.ids.len());
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        self.saved(saved..self.ids.len(), |id| id).write_line(out)
+        self.saved(saved..self.ids.len(), |id| id).write_line(Vec::new(), out)
     }
 
     /// Loads a history that was saved as JSON, with all that [`append_json`](Self::append_json)
@@ -176,9 +200,20 @@ impl<Id: Ord + Clone + Display> History<Id> {
             let part = part?;
             history
                 .get_or_insert_with(|| Self::with_pairing(part.pairing))
-                .load(part, &mut cursor)?;
+                .load_part(part, &mut cursor)?;
         }
         Ok(history.unwrap_or_default())
+    }
+
+    /// Its edits would make texts that nobody wrote, if what it leaves out were another text here.
+    pub(super) fn load_part(&mut self, part: Part<Id>, cursor: &mut Cursor) -> Result<(), Error> {
+        let Part { version, pairing, revisions, shared } = part;
+        for (id, theirs) in shared {
+            if self.text(&id).is_ok_and(|text| digest(&text) != theirs) {
+                return Err(Error::duplicate(&id));
+            }
+        }
+        self.load(Saved { version, pairing, revisions }, cursor)
     }
 
     /// Adds the revisions of `saved` that are new.

@@ -4,11 +4,13 @@
 //! whatever needs one takes [`History::rank`].
 
 use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use super::saved::{digest, parts};
 use super::store::{Cursor, Index};
 use super::{Error, History};
 
@@ -64,12 +66,13 @@ impl<Id: Ord + Clone + Display> History<Id> {
     {
         let cursor = &mut Cursor::default();
         self.whole_or_not_at_all(|history| {
-            super::saved::parts(log).try_for_each(|part| history.load(part?, cursor))
+            parts(log).try_for_each(|part| history.load_part(part?, cursor))
         })
     }
 
     /// Writes, as one line of JSON, the revisions that a replica with the heads `known` may lack.
-    /// A head that is not in this history is passed over.
+    /// A head that is not in this history is passed over. The line has digests of those heads and of
+    /// the parents that it leaves out, so that a join fails if one id names two texts.
     ///
     /// With no heads that is the whole history, in the same bytes on every replica that has it.
     ///
@@ -85,7 +88,8 @@ impl<Id: Ord + Clone + Display> History<Id> {
         Id: Borrow<Q> + Serialize,
     {
         let (mut is_known, mut lacking) = (vec![false; self.ids.len()], Vec::new());
-        known.into_iter().filter_map(|id| self.indexes.get(id)).for_each(|&at| is_known[at] = true);
+        let mut shared = Vec::from_iter(known.into_iter().filter_map(|id| self.indexes.get(id)));
+        shared.iter().for_each(|&&index| is_known[index] = true);
         for (index, revision) in self.store.revisions.iter().enumerate().rev() {
             match is_known[index] {
                 true => revision.parents.iter().for_each(|&parent| is_known[parent] = true),
@@ -93,7 +97,13 @@ impl<Id: Ord + Clone + Display> History<Id> {
             }
         }
         lacking.sort_by_key(|&index| self.rank(index));
-        self.saved(lacking, |id| id).write_line(out)
+        let parents = lacking.iter().flat_map(|&index| &self.store.revisions[index].parents);
+        shared.extend(parents.filter(|&&parent| is_known[parent]));
+        let shared =
+            BTreeMap::from_iter(shared.into_iter().map(|&index| (&self.ids[index], index)));
+        let text = |index| self.store.text(index, &mut Cursor::default());
+        let shared = shared.into_iter().map(|(id, index)| (id, digest(&text(index)))).collect();
+        self.saved(lacking, |id| id).write_line(shared, out)
     }
 
     /// Returns how many revisions `add` added, and takes them back if it fails.

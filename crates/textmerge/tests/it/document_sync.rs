@@ -88,6 +88,22 @@ fn a_log_leaves_out_what_the_other_replica_has() {
 }
 
 #[test]
+fn a_log_shows_that_two_replicas_gave_one_id_to_different_texts() {
+    const SAMPLE: &[u8] = include_bytes!("../samples/history-v1-log.jsonl");
+    let [mut ahead, mut behind, mut stranger] = ["tea\n", "tea\n", "milk\n"].map(|text| {
+        let mut page = Page::new();
+        page.add_to_head("start".into(), text).unwrap();
+        page
+    });
+    let clash = Err(Error::DuplicateRevision { revision: "start".into() });
+    assert_eq!(stranger.join_json(&log(&ahead, &stranger)), clash);
+    ahead.add_to_head("a1".into(), "tea\njam\n").unwrap();
+    assert_eq!(log(&ahead, &behind), SAMPLE);
+    assert_eq!((behind.join_json(SAMPLE), stranger.join_json(SAMPLE)), (Ok(1), clash));
+    assert_eq!(behind.text("a1"), ahead.text("a1"));
+}
+
+#[test]
 fn a_join_that_fails_adds_nothing() {
     let mut ours = History::new();
     ours.add(1, [], "a\n").unwrap();
