@@ -60,14 +60,14 @@ fn list(out: &mut Builder, key: &[u8], value: Range<usize>) -> Option<()> {
     let text = &source[bytes.clone()];
     let known = LISTS.iter().find(|(name, _)| key.eq_ignore_ascii_case(name.as_bytes()));
     let (style, items) = match text {
-        [b'[', .., b']'] => (b'[', split(source, bytes.start + 1..bytes.end - 1, b",")),
+        [b'[', .., b']'] => (b'[', split(source, bytes.start + 1..bytes.end - 1, b",")?),
         [b'-', ..] if source[value.start..bytes.start].contains(&b'\n') => {
             (b'-', lines(source, value))
         }
         [_, ..] if !text.contains(&b'\n') => {
             let &(_, marks) = known?;
             let marks = if text.contains(&b',') { "," } else { marks };
-            (b',', split(source, bytes.clone(), marks.as_bytes()))
+            (b',', split(source, bytes.clone(), marks.as_bytes())?)
         }
         _ => return None,
     };
@@ -121,12 +121,16 @@ fn lines(source: &[u8], bytes: Range<usize>) -> Vec<Range<usize>> {
     lines
 }
 
-/// The pieces of `bytes` that are not blank, between any of `marks` outside quotes.
-fn split(source: &[u8], bytes: Range<usize>, marks: &[u8]) -> Vec<Range<usize>> {
+/// The pieces of `bytes` that are not blank, between any of `marks` outside quotes. A comma
+/// with nothing before it makes no list.
+fn split(source: &[u8], bytes: Range<usize>, marks: &[u8]) -> Option<Vec<Range<usize>>> {
     let (mut pieces, mut start, mut quote) = (Vec::new(), bytes.start, None);
     for at in bytes.start..=bytes.end {
         let is_blank = || source[start..at].trim_ascii().is_empty();
         if at == bytes.end || quote.is_none() && marks.contains(&source[at]) {
+            if is_blank() && at < bytes.end && source[at] == b',' {
+                return None;
+            }
             pieces.extend((!is_blank()).then_some(start..at));
             start = at + 1;
         } else if quote == Some(source[at]) {
@@ -135,5 +139,5 @@ fn split(source: &[u8], bytes: Range<usize>, marks: &[u8]) -> Vec<Range<usize>> 
             quote = Some(source[at]);
         }
     }
-    pieces
+    Some(pieces)
 }
