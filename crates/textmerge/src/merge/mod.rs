@@ -33,6 +33,7 @@ mod resolve;
 mod rule;
 #[cfg(feature = "git")]
 pub(crate) mod superseded;
+mod surplus;
 mod three_way;
 
 pub use options::{Favor, MergeOptions, RenderOptions, Style};

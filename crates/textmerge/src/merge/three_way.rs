@@ -6,10 +6,15 @@ use std::ops::Range;
 use blame_core::diff::{
     Algorithm, Differ, Token, Tokenized, TooLong, Whitespace, is_binary, tokenize,
 };
+use bstr::ByteSlice;
 use foldhash::HashSet;
 
 use super::chunk::{Chunk, ChunkKind, combine};
-use super::{MergeOptions, Rule, Rules, resolve};
+use super::{MergeOptions, Rule, Rules, resolve, surplus};
+
+/// A clean merge of a note is wrong if this share of a line's words is back, in percent. It is more
+/// than the judge asks, since `buy tea` may well be new where both sides deleted `buy jam`.
+const BACK: usize = 75;
 
 /// Three texts, aligned. Read it as [`regions`](Self::regions), or [`render`](Self::render) it.
 ///
@@ -94,13 +99,21 @@ impl<'a> Merge<'a> {
         let hunks = [&our_hunks, their_hunks];
         let chunks = combine(hunks, ours.tokens(), theirs.tokens());
         let mut merge = Self { base, ours, theirs, algorithm, chunks, settled: Vec::new() };
+        let is_checked = options.syncs_note && merge.is_clean();
+        let fault = if is_checked { merge.fault() } else { None };
         if options.rules() != Rules::NONE
-            && (!merge.is_clean() || options.syncs_note && merge.may_revive())
+            && (!merge.is_clean() || fault.is_some() || is_checked && merge.may_revive())
         {
             let files = [&merge.base, &merge.ours, &merge.theirs].map(Tokenized::lines);
 
             if let Some(settled) = resolve::settle(&files, hunks, &merge.chunks, options) {
                 (merge.chunks, merge.settled) = settled;
+            } else if let Some([first, last]) = fault {
+                let ends = merge.chunks[last].ranges().map(|lines| lines.end);
+                merge.chunks.drain(first + 1..=last);
+                let chunk = &mut merge.chunks[first];
+                [chunk.base.end, chunk.ours.end, chunk.theirs.end] = ends;
+                chunk.change = ChunkKind::Conflict;
             }
         }
         Ok(merge)
@@ -128,6 +141,29 @@ impl<'a> Merge<'a> {
     /// Whether no region is a conflict.
     pub fn is_clean(&self) -> bool {
         self.chunks.iter().all(|chunk| chunk.change != ChunkKind::Conflict)
+    }
+
+    /// The first and the last chunk by which a clean merge of a note doubles a key, or doubles or
+    /// revives a line, whatever number, box or tags that has now.
+    fn fault(&self) -> Option<[usize; 2]> {
+        let files = [&self.base, &self.ours, &self.theirs].map(Tokenized::lines);
+        let (texts, mut result) = (files.each_ref().map(|file| file.text()), Vec::new());
+        let (mut shared, mut passed) = (Vec::new(), 0);
+        for region in self.regions() {
+            let start = passed;
+            passed += region.base.text.len();
+            shared.extend((region.kind == RegionKind::Both).then_some(start..passed));
+            result.extend_from_slice(region.merged?);
+        }
+        let word = surplus::key(texts, &result)
+            .or_else(|| Some(surplus::line(texts, &result, shared, BACK)?.1))?;
+        let has_word = |chunk: &Chunk| {
+            files
+                .iter()
+                .zip(chunk.ranges())
+                .any(|(file, at)| file.slice(at.clone()).contains_str(word))
+        };
+        Some([self.chunks.iter().position(has_word)?, self.chunks.iter().rposition(has_word)?])
     }
 
     /// Whether both sides took a line from its place, and one still has it. That side may have moved

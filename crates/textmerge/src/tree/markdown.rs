@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, HeadingLevel, MetadataBlockKind, Options, Parser, Ta
 
 use super::{Builder, Id, Kind, Traits, Tree, digest, digest_of_words, front_matter, note, prose};
 
-const DOCUMENT: Kind = Kind::new(101, Traits::NONE);
+const DOCUMENT: Kind = Kind::new(101, Traits::DOCUMENT);
 const SECTION: Kind = Kind::new(102, Traits::SECTION);
 const HEADING: Kind = Kind::new(103, Traits::PROSE.and(Traits::BODY));
 const PARAGRAPH: Kind = Kind::new(104, Traits::PROSE);
@@ -23,6 +23,11 @@ const VERBATIM: Kind = Kind::new(112, Traits::LITERAL);
 const MARK: Kind = Kind::new(113, Traits::NONE);
 const LINK_TARGET: Kind = Kind::new(114, Traits::ENTRY);
 const BOX: Kind = Kind::new(115, Traits::MARKER);
+/// Unindented lines right under an item, which CommonMark calls lazy continuation lines.
+const LAZY: Kind = Kind::new(116, Traits::NONE);
+
+/// A line of so many bytes may have been wrapped. It leaves a long word's room at a width of 72.
+const WRAPPED: usize = 50;
 
 /// `is_note` asks for the reading of [`Reader::Note`](super::Reader::Note).
 pub(super) fn read(text: &[u8], is_note: bool) -> Option<Tree<'_>> {
@@ -124,7 +129,7 @@ impl Markdown<'_> {
                 self.out.leaf(BLOCK, bytes.clone(), "rule");
                 self.covered = bytes.end;
             }
-            Event::SoftBreak => {}
+            Event::SoftBreak => self.part_lazy_line(bytes),
             inline => {
                 self.expect_text(bytes.start);
                 self.covered = bytes.end;
@@ -145,6 +150,41 @@ impl Markdown<'_> {
                 }
             }
         }
+    }
+
+    /// Gives the line after `line_end` a place of its own in the list, if it is lazy. For CommonMark
+    /// it goes on with the item above, but its writer puts new items between the two.
+    fn part_lazy_line(&mut self, line_end: Range<usize>) {
+        let tree = &self.out.tree;
+        let column = |at: usize| at - tree.source[..at].rfind_byte(b'\n').map_or(0, |end| end + 1);
+        let is_item = |id: Id| [BULLETED.id, NUMBERED.id, LAZY.id].contains(&tree[id].kind);
+        let Some(depth) = self.out.open.iter().position(|&id| is_item(id)) else { return };
+        let (item, text) = (self.out.open[depth], self.out.innermost());
+        let margin = tree.source[line_end.end..].find_not_byteset(" \t>").unwrap_or(0);
+        let line = tree.source[line_end.end + margin..].lines().next().unwrap_or_default();
+        let is_wrapped = line.first().is_some_and(u8::is_ascii_lowercase)
+            || column(line_end.start) >= WRAPPED
+                && line.iter().any(|&it| it.is_ascii_alphabetic() || !it.is_ascii());
+        if is_wrapped
+            || tree[item].kind == LAZY.id
+            || !is_item(tree[text].parent())
+            || margin > column(tree[item].bytes().start)
+        {
+            return;
+        }
+        // The parser will end each open node, so each gets a successor.
+        let mut successors = Vec::new();
+        for &id in &self.out.open[depth..] {
+            successors.push(match id {
+                _ if id == text => (TagEnd::Paragraph, ITEM_TEXT),
+                _ if is_item(id) => (TagEnd::Item, LAZY),
+                _ => (TagEnd::List(false), Kind::new(tree[id].kind, tree[id].traits)),
+            });
+        }
+        let is_bare = std::mem::take(&mut self.is_in_bare_text);
+        successors.iter().rev().for_each(|&(tag, _)| self.close_block(tag, 0));
+        successors.iter().for_each(|&(_, kind)| _ = self.out.open(kind, line_end.end + margin));
+        self.is_in_bare_text = is_bare;
     }
 
     fn expect_text(&mut self, start: usize) {

@@ -79,6 +79,8 @@ impl Traits {
     pub(crate) const TITLED: Self = Self(1 << 19);
     /// An item of a note that starts with its number.
     pub(crate) const NUMBERED: Self = Self(1 << 20);
+    /// The root of Markdown or plain text, whose items are known by their words alone.
+    pub(crate) const DOCUMENT: Self = Self(1 << 21);
 
     /// Whether it has any of `these`.
     pub(crate) fn has(self, these: Self) -> bool {

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::words::split;
 use super::{BOM, Builder, Kind, Traits, Tree, digest, digest_of_words};
 
-const DOCUMENT: Kind = Kind::new(1, Traits::NONE);
+const DOCUMENT: Kind = Kind::new(1, Traits::DOCUMENT);
 /// A paragraph, with all that is indented under it.
 const BLOCK: Kind = Kind::new(2, Traits::NONE);
 const BULLET: Kind = Kind::new(3, Traits::ENTRY);

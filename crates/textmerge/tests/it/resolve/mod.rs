@@ -7,6 +7,7 @@ mod judge;
 mod keeping;
 mod notes;
 mod parsers;
+mod surplus;
 mod words;
 
 use textmerge::merge::{Merge, MergeOptions, RenderOptions, Rule, Rules};

@@ -59,6 +59,33 @@ fn both_sides_add_items() {
 }
 
 #[test]
+fn a_line_right_under_an_item_is_no_part_of_it() {
+    for line in ["Veg:\n- leek", "See you.\nBye", "$$", "%%", ":::", "^list1"] {
+        assert_all_merge(&[
+            &format!("Fruit:\n- apple«¦\n- pear¦\n- plum¦\n- pear\n- plum»\n{line}"),
+            &format!("- a\n  - apple«¦\n  - pear¦\n  - plum¦\n  - pear\n  - plum»\n{line}"),
+        ]);
+    }
+    assert_all_merge(&[
+        "> - a«¦\n> - b¦\n> - c¦\n> - b\n> - c»\n> Said Bo",
+        "- Buy some tea at the shop on the corner, if it is still open«¦\n- b¦\n- c¦\n- b\n- c»\nCall Bo",
+    ]);
+}
+
+#[test]
+fn an_item_that_is_wrapped_without_a_margin_is_still_one() {
+    assert_all_merge(&[
+        "- «Call¦Call¦Ring¦Ring» the bank about the new card, and ask them what it will« ¦\n¦ ¦\n»cost",
+    ]);
+}
+
+#[test]
+fn a_list_that_lost_all_its_tags_has_no_comma() {
+    assert_all_merge(&["---\ntags: [«a, b¦a¦b¦»]\n---"]);
+    assert_all_kept(&["---\ntags: «a, b¦a¦b»\n---"]);
+}
+
+#[test]
 fn additions_merge_beside_reorderings_and_deletions() {
     assert_all_merge(&[
         "- «a\n- b\n- c\n- d¦b\n- a\n- x\n- c\n- d¦a\n- b\n- d\n- c\n- y¦b\n- a\n- x\n- d\n- c\n- y»",

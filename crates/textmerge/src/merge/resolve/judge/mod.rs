@@ -47,6 +47,7 @@ impl<'a> Side<'a> {
 pub(super) struct Judge<'a> {
     /// The base, ours and theirs.
     pub(super) trees: [&'a Tree<'a>; 3],
+    matchings: [&'a Matching; 2],
     pub(super) expected: Merged,
     pub(super) found: Findings,
     is_changelog: bool,
@@ -85,6 +86,7 @@ impl<'a> Judge<'a> {
         found.objections.extend(shared_counters(trees, matchings, &found));
         Self {
             trees,
+            matchings,
             expected,
             found,
             is_changelog,
@@ -100,6 +102,7 @@ impl<'a> Judge<'a> {
         }
         let whole = self.trees[BASE][ROOT].bytes();
         self.compare(&self.expected, result, ROOT, &whole)?;
+        revived::line(self.trees, self.matchings, result).map_or(Ok(()), Err)?;
         let versions = || {
             self.names
                 .get_or_init(|| self.trees.map(|tree| Names::of(tree, &self.touched)))

@@ -15,12 +15,17 @@ use super::expected::Findings;
 use super::likeness::Words;
 use super::matching::Matching;
 use crate::merge::resolve::overlap::{BASE, OURS};
+use crate::merge::surplus;
 use crate::tree::words::runs_of_letters;
 use crate::tree::{Id, ROOT, Traits, Tree, digest};
 
 /// If one side's new text has this share of the words that both deleted, in percent, that side
 /// moved and edited what the other wanted gone.
 const REVIVED: u32 = 75;
+
+/// A line is back if this share of its words is, in percent. With that much, the matching takes it
+/// for edited.
+const BACK: usize = 50;
 
 /// No more pairs of a deletion and an addition than this are compared.
 const MAX_PAIRS: usize = 1 << 18;
@@ -29,6 +34,18 @@ const MAX_PAIRS: usize = 1 << 18;
 fn gone(base: &Tree, matchings: [&Matching; 2]) -> impl Iterator<Item = Id> {
     let is_gone = move |id: Id| matchings.iter().all(|matching| matching.in_side(id).is_none());
     base.subtree(ROOT).filter(move |&id| is_gone(id) && !is_gone(base[id].parent()))
+}
+
+/// A line that both sides seem to have deleted from, and whose words `result` has too often. It
+/// holds however the sides' new text was read.
+pub(super) fn line(
+    trees: [&Tree; 3],
+    matchings: [&Matching; 2],
+    result: &Tree,
+) -> Option<Range<usize>> {
+    let base = Some(trees[BASE]).filter(|base| base[ROOT].is(Traits::DOCUMENT))?;
+    let places = gone(base, matchings).map(|id| base[id].bytes()).collect();
+    surplus::line(trees.map(|tree| tree.source), result.source, places, BACK).map(|(line, _)| line)
 }
 
 /// Where both sides deleted an item or some prose that one of them has added elsewhere, more or less

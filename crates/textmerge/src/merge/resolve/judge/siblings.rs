@@ -18,7 +18,7 @@ use super::surroundings::is_label;
 use crate::merge::Rule;
 use crate::merge::resolve::overlap::{BASE, OURS, THEIRS, other};
 use crate::merge::resolve::tokens::pick;
-use crate::tree::{Id, Traits};
+use crate::tree::{Id, ROOT, Traits};
 
 /// So many siblings on each side of a node show which of its words are its own.
 const NEAR: usize = 4;
@@ -76,7 +76,7 @@ impl Merger<'_> {
             olds.iter().map(is_kept).collect()
         });
         let siblings = Siblings { at, olds, keeps, is_prose: base[at[BASE]].is(Traits::PROSE) };
-        let [(our_order, our_runs), (their_order, their_runs)] =
+        let [(our_order, our_runs), (their_order, mut their_runs)] =
             [OURS, THEIRS].map(|side| self.read_side(&siblings, side));
         let old_order: Vec<usize> =
             (0..siblings.olds.len()).filter(|&nth| siblings.is_frame(nth)).collect();
@@ -85,6 +85,9 @@ impl Merger<'_> {
             return Vec::new();
         };
 
+        if base[at[BASE]].is(Traits::MAP) && our_order == their_order {
+            self.gather_keys(&our_runs, &mut their_runs);
+        }
         let mut gaps: BTreeMap<usize, Vec<Run>> = BTreeMap::new();
         for (order, runs) in [(&our_order, our_runs), (&their_order, their_runs)] {
             for (gap, run) in runs {
@@ -101,7 +104,9 @@ impl Merger<'_> {
             // Among parts that moved, any new one may be the rewording of one that both sides lack.
             for (nth, &old) in siblings.olds.iter().enumerate() {
                 let is_gone = siblings.lacks(OURS, nth) && siblings.lacks(THEIRS, nth);
-                if is_gone && !gaps.is_empty() && self.is_part_of_note(BASE, old) {
+                let is_block =
+                    base[ROOT].is(Traits::DOCUMENT) && !self.is_changelog && base.is_item(old);
+                if is_gone && !gaps.is_empty() && (is_block || self.is_part_of_note(BASE, old)) {
                     self.object(old);
                 }
             }
@@ -134,6 +139,20 @@ impl Merger<'_> {
             self.found.growth.push((growth, base[at[BASE]].bytes()));
         }
         merged
+    }
+
+    /// Puts their new keys of a note where ours are, if both added one of them. There they can be joined.
+    fn gather_keys(&self, ours: &[(usize, Run)], theirs: &mut [(usize, Run)]) {
+        let trees = self.trees;
+        for (gap, run) in theirs.iter_mut().filter(|(_, run)| run.replaces.is_empty()) {
+            let is_shared = |&id: &Id| {
+                trees[OURS][id].is(Traits::TITLED)
+                    && run.nodes.iter().any(|&it| trees[THEIRS][it].name == trees[OURS][id].name)
+            };
+            if let Some((at, twin)) = ours.iter().find(|(_, it)| it.nodes.iter().any(is_shared)) {
+                (*gap, run.replaces) = (*at, twin.replaces.clone());
+            }
+        }
     }
 
     /// The order of the frame, from those of the base, ours and theirs. Where both sides reordered
