@@ -174,7 +174,7 @@ function compareMerges(count = 50) {
       textmerge: () => merge({ base: page, ours, theirs, resolve: true, path: "page.md" }).text,
       "node-diff3, by words": peerBy((text) => text.split(/(?<=\s)(?=\S)/)),
     },
-    (text) => (text === both ? "right" : text.includes("<<<<<<<") ? "has a conflict" : "wrong"),
+    (text) => (text === both ? "right" : `differs, with ${text.split("<<<<<<<").length - 1} conflicts`),
   );
 }
 compareMerges();

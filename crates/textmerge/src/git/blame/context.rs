@@ -10,7 +10,7 @@ use super::attributes::{Languages, Textconv};
 use super::refactoring::Finder;
 use super::scope::Scope;
 use super::{BlameHunk, BlameOptions, File, Version};
-use crate::git::store::{Bytes, CommitIndex, Entry, Mode, Reader, RenameSources};
+use crate::git::store::{Bytes, CommitIndex, Commits, Entry, Mode, Reader, RenameSources};
 use crate::git::{Error, ObjectId, Repository};
 use crate::threads::lock;
 
@@ -51,7 +51,8 @@ impl<'a> Context<'a> {
         let has_parent = hunk.previous.is_some() && !self.scope.is_reverse();
         hunk.boundary = self.scope.is_outside(reader, hunk.commit)?
             || !self.options.show_root && !has_parent && self.scope.is_root(reader, hunk.commit)?;
-        let hunk = hunk.map_commits(|commit| reader.commits().id(commit));
+        let name = if self.is_for_tree { Commits::id } else { Commits::remembered_id };
+        let hunk = hunk.map_commits(|commit| name(reader.commits(), commit));
         reader.commits().check_index().map(|()| hunk)
     }
 }

@@ -111,6 +111,16 @@ impl Commits {
         }
     }
 
+    /// As [`id`](Self::id), for a commit whose [note](Reader::note) will be asked for. A search of the
+    /// index by name reads a few blocks of each layer, which over ten layers is half of a long blame.
+    pub(crate) fn remembered_id(&self, commit: CommitIndex) -> ObjectId {
+        let id = self.id(commit);
+        if self.indexed.contains(&commit.0) {
+            lock(&self.numbers).entry(id).or_insert(commit);
+        }
+        id
+    }
+
     fn other(&self, commit: CommitIndex) -> &(ObjectId, OnceLock<Header>) {
         &self.others[(commit.0 - self.indexed.end) as usize]
     }
@@ -228,7 +238,10 @@ impl Reader<'_> {
     /// What the index keeps of the commit `id`: the part that it shares with others, and its own.
     pub(crate) fn note(&self, id: ObjectId) -> Option<(&[u8], &[u8])> {
         let (index, _) = self.commits.stored()?;
-        let note = index.find(id.as_bytes()).and_then(|number| index.note(number));
+        let known = lock(&self.commits.numbers).get(&id).copied();
+        let number =
+            known.map_or_else(|| index.find(id.as_bytes()), |it| self.commits.number_in_index(it));
+        let note = number.and_then(|number| index.note(number));
         if index.is_damaged() {
             self.store().indexes.mark_damaged(&self.commits);
         }

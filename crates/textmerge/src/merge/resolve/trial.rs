@@ -185,17 +185,20 @@ impl<'a> Trial<'a> {
             .chunks
             .iter()
             .all(|chunk| chunk.change != ChunkKind::Conflict || is_open(chunk));
+        // If the trees cannot be written either, this is all that tells which conflict is at fault.
+        let mut fault = 0..usize::MAX;
         if is_whole {
             let text = by_lines.text();
             let tree = self.parser.read(&text)?;
-            if judge.check(&tree).is_ok() {
-                return Some(Ok(self.renumbered(by_lines, &tree, &judge, &is_open)));
+            match judge.check(&tree) {
+                Ok(()) => return Some(Ok(self.renumbered(by_lines, &tree, &judge, &is_open))),
+                Err(bytes) => fault = bytes,
             }
         }
 
         let text = rules::items::write(judge.trees, &judge.expected);
         let tree = text.as_deref().and_then(|text| self.parser.read(text));
-        Some(match tree.as_ref().map_or(Err(0..usize::MAX), |tree| judge.check(tree)) {
+        Some(match tree.as_ref().map_or(Err(fault), |tree| judge.check(tree)) {
             Ok(()) => {
                 let tree = tree?;
                 by_lines

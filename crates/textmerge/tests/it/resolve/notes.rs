@@ -333,3 +333,18 @@ fn edits_of_a_model_note_merge_as_in_the_model() {
     // A section whose heading and items were all edited is no longer known.
     assert!(conflicts > 300 && settled * 100 >= conflicts * 98, "{settled} of {conflicts}");
 }
+
+#[test]
+fn a_conflict_that_stays_in_a_code_block_does_not_keep_the_others() {
+    use textmerge::merge::{Merge, MergeOptions, Rules};
+
+    let base =
+        "A red hat and a blue coat.\n\n```toml\na = 1\n# some old words in here today\n```\n";
+    let ours = base.replace("red", "pink").replace("old", "new");
+    let theirs = base.replace("blue", "teal").replace("today", "now");
+    let options = MergeOptions::default().resolve(Rules::KEEPING).path("a.md");
+    let merge = Merge::new(base.as_bytes(), ours.as_bytes(), theirs.as_bytes(), &options).unwrap();
+    let merged = merge.render(&Default::default());
+    assert!(merged.text.starts_with(b"A pink hat and a teal coat.\n"));
+    assert_eq!(merged.conflicts.len(), 1);
+}
