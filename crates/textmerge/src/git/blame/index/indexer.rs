@@ -22,8 +22,8 @@ type Progress<'a> = &'a mut dyn FnMut(Stage, usize, usize);
 /// How often in a stage the pages of packs and layers are given back. Each time, those still in use fault again.
 const RELEASES: usize = 16;
 
-/// The most commits in a layer. A history of Linux's shape takes some 300 MiB to build so many, and a
-/// query over the ten layers of all of it is no slower than over one.
+/// The most commits in a layer. A history of Linux's shape takes some 300 MiB to build the first so
+/// many, and an ordinary file's blame over the ten layers of all of it is no slower than over one.
 const LAYER_COMMITS: NonZeroUsize = NonZeroUsize::new(1 << 17).unwrap();
 
 impl Repository {
