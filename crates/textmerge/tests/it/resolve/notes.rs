@@ -1,7 +1,7 @@
 //! Markdown notes that two replicas edited, under `all`. None of it needs a grammar.
 
 use fastrand::Rng;
-use textmerge::merge::Rules;
+use textmerge::merge::{Merge, MergeOptions, Rules};
 
 use super::{assert_kept, merge};
 
@@ -80,9 +80,11 @@ fn an_item_that_is_wrapped_without_a_margin_is_still_one() {
 }
 
 #[test]
-fn a_list_that_lost_all_its_tags_has_no_comma() {
-    assert_all_merge(&["---\ntags: [«a, b¦a¦b¦»]\n---"]);
-    assert_all_kept(&["---\ntags: «a, b¦a¦b»\n---"]);
+fn a_list_that_neither_side_emptied_is_not_emptied() {
+    assert_all_kept(&["---\ntags: [«a, b¦a¦b»]\n---", "---\ntags: «a, b¦a¦b»\n---"]);
+    let texts =
+        ["\"a\": 1,\n  \"b\": 2", "\"a\": 1", "\"b\": 2"].map(|it| format!("{{\n  {it}\n}}\n"));
+    assert_kept("a.json", texts.each_ref().map(String::as_str));
 }
 
 #[test]
@@ -336,8 +338,6 @@ fn edits_of_a_model_note_merge_as_in_the_model() {
 
 #[test]
 fn a_conflict_that_stays_in_a_code_block_does_not_keep_the_others() {
-    use textmerge::merge::{Merge, MergeOptions, Rules};
-
     let base =
         "A red hat and a blue coat.\n\n```toml\na = 1\n# some old words in here today\n```\n";
     let ours = base.replace("red", "pink").replace("old", "new");

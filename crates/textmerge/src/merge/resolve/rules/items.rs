@@ -161,8 +161,6 @@ impl<'a> Writer<'a> {
                     None if self.trees[side][id].is(Traits::PROSE) => b" ".to_vec(),
                     None => [line_end.as_bytes(), margin].concat(),
                     Some(true) => moved(opening.text, opening.margin, margin),
-                    // No item is left, so there are none to part.
-                    Some(false) if ![last, next].map(is_item).contains(&Some(true)) => Vec::new(),
                     Some(false) if opening.text.is_empty() => b", ".to_vec(),
                     Some(false) => {
                         [b",", &moved(opening.text, opening.margin, margin)[..]].concat()
