@@ -380,6 +380,9 @@ fn words_that_change_places_in_a_sentence_keep_their_spans() {
     check("«Ada» met old Bo.", "So «Ada» met Bo.", Kept);
     check("«Ada» Lee met us.", "Dr «Ada» met us.", Kept);
     check("Ann «Bob» met", "«Bob» Cy met", Kept);
+    check("Ada flew to «Pari» with Bo.", "On Monday, Ada flew to «Paris».", Edited);
+    check("in «Pari»", "Back in «Paris»", Edited);
+    check("«in» Pari", "Back «in» Paris", Kept);
     check("«Ann» gave Bob the book.", "Bob was given the book by «Ann».", Moved);
     check("«张三»和李四来了。", "李四和«张三»来了。", Kept);
     // These may as well be two corrections.

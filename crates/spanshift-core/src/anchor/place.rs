@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::align::SlideRange;
-use super::company::Company;
+use super::company::{Company, copies};
 use super::digest::Digests;
 use super::links::{End, FIRM, Link, Links, Pair};
 use super::replaced::{Cut, Gaps, Replacements};
@@ -187,7 +187,12 @@ impl<'a> Placer<'a> {
         let is_framed = framed.is_some() || self.has_neighbours(tokens);
         let substitute = framed.or_else(|| self.substitute(self.replacements(), ends));
         let may_be_gone = kept.is_none() && !(is_framed && substitute.is_some());
-        let Found { new, is_guess } = self.search(tokens, substitute.as_ref()).find(may_be_gone)?;
+        let best = self.search(tokens, substitute.as_ref()).find(may_be_gone);
+        let Found { new, is_guess } = match (best, self.beside_neighbour(tokens)) {
+            (Some(best), Some(linked)) if best.new != linked => best,
+            (_, Some(new)) => Found { new, is_guess: false },
+            (best, None) => best?,
+        };
         // A span that only reaches into a deletion which could as well hold all of it is gone.
         let is_deleted =
             |slide: &SlideRange| slide.old.start < tokens.end && tokens.len() <= slide.old.len();
@@ -202,6 +207,23 @@ impl<'a> Placer<'a> {
         let mut known = kept.into_iter().chain(substitute.filter(|_| !is_linked));
         let found = known.find(|known| known.tokens() == new).unwrap_or(found);
         Some(NewTokens { status: if is_guess { Status::Ambiguous } else { found.status }, ..found })
+    }
+
+    /// The place of `tokens` that are one link, if that touches the next link in both texts, as when
+    /// `to Pari with` became `to Paris.` Such a span is neither gone nor in doubt. The weights do not
+    /// know that, since few of the edits that they were fitted on correct a word.
+    fn beside_neighbour(&self, tokens: &Range<usize>) -> Option<Range<usize>> {
+        let (all, over) = (&self.links.all, self.links.over_old(tokens));
+        let [link] = &all[over.clone()] else { return None };
+        let touch = |pair: &[Link]| {
+            pair[0].at.old.end == pair[1].at.old.start && pair[0].at.new.end == pair[1].at.new.start
+        };
+        let around = &all[over.start.saturating_sub(1)..all.len().min(over.end + 1)];
+        // With its very text close by, the link may be to the wrong one of two words.
+        let has_twin =
+            copies(&self.texts.new, &link.at.new, &self.texts.old.ids[tokens.clone()]) > 0;
+        (!link.moved && link.at.old == *tokens && around.windows(2).any(touch) && !has_twin)
+            .then(|| link.at.new.clone())
     }
 
     /// Whether links touch both ends of `tokens`, and together are firm.

@@ -133,7 +133,8 @@ def test_a_misnamed_new_text_is_a_warning(tmp_path):
     with pytest.raises(textmerge.StrictError, match="b_deid"):
         textmerge.shift_files(old, new, old, output=out, strict=True)
     assert not out.exists()
-    assert "b_deid" in textmerge.shift_files(old, new, old, output=out)[out / "b.ann"].warnings[0]
+    with pytest.warns(textmerge.TextmergeWarning, match="b_deid"):
+        textmerge.shift_files(old, new, old, output=out)
 
 
 def test_a_history_merges_and_is_saved_in_parts():
