@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use blame_core::diff::{Algorithm, Differ};
+use blame_core::diff::{Algorithm, Differ, Interner, Whitespace};
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -80,12 +80,9 @@ pub(super) fn stretches<'a>(old: &'a str, new: &'a str) -> Vec<Replacement<'a>> 
     let [old_words, new_words] = [old, new].map(|text| {
         Vec::from_iter(text.split_word_bound_indices().filter(|(_, word)| !word.trim().is_empty()))
     });
-    let mut numbers = HashMap::default();
+    let mut interner = Interner::new(Whitespace::Exact);
     let [old_tokens, new_tokens] = [&old_words, &new_words].map(|words| {
-        Vec::from_iter(words.iter().map(|&(_, word)| {
-            let next = numbers.len() as u32;
-            *numbers.entry(word).or_insert(next)
-        }))
+        Vec::from_iter(words.iter().map(|(_, word)| interner.intern(word.as_bytes())))
     });
     let bytes = |words: &[(usize, &str)]| {
         let (last, word) = words.last()?;
